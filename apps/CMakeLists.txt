@@ -1,0 +1,3 @@
+if(GEOARC_IO)
+  add_subdirectory(cli)
+endif()

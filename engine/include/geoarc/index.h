@@ -1,0 +1,26 @@
+// A spatial index of lines, to keep and query many times.
+#pragma once
+
+#include <memory>
+
+#include "geoarc/engine.h"
+#include "geoarc/geometry.h"
+
+namespace geoarc {
+
+// The arrays behind `lines` must outlive the index, unchanged. It stays on the device that built it, and
+// serves calls on the engine that built it. Copies share one index.
+class Index {
+ public:
+  Index(Engine& engine, const Lines& lines);
+
+  const Lines& lines() const;
+
+  struct State;
+  const State& state() const { return *state_; }
+
+ private:
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace geoarc
