@@ -1,0 +1,82 @@
+#include "gdal_session.h"
+
+#include <cpl_http.h>
+
+#include <algorithm>
+#include <mutex>
+#include <ranges>
+
+namespace geoarc::io {
+namespace {
+
+constexpr std::size_t kMaxWarnings = 5;
+
+CPLHTTPResult* refuse_fetch(const char* url, CSLConstList options, GDALProgressFunc /*progress*/,
+                            void* /*progress_data*/, CPLHTTPFetchWriteFunc /*write*/, void* /*write_data*/,
+                            void* refused_url) {
+  auto* result = static_cast<CPLHTTPResult*>(CPLCalloc(1, sizeof(CPLHTTPResult)));
+  if (CSLFetchNameValue(options, "CLOSE_PERSISTENT") != nullptr) return result;
+  auto& first_refused = *static_cast<std::string*>(refused_url);
+  if (first_refused.empty()) first_refused = url;
+  result->nStatus = 1;
+  result->pszErrBuf = CPLStrdup("the network is closed");
+  return result;
+}
+
+}  // namespace
+
+GdalSession::GdalSession(bool allow_network) : allow_network_(allow_network) {
+  CPLPushErrorHandlerEx(record, this);
+  CPLSetCurrentErrorHandlerCatchDebug(FALSE);
+  static std::once_flag registered;
+  std::call_once(registered, GDALAllRegister);
+  failure_.reset();  // A plug-in that fails to load is no fault of the data.
+  warnings_.clear();
+  if (allow_network_) return;
+  CPLHTTPPushFetchCallback(refuse_fetch, &refused_url_);
+  // /vsicurl/, /vsis3/ and their kin bypass the callback, but open no other name than this.
+  configure("CPL_VSIL_CURL_ALLOWED_FILENAME", "none");
+}
+
+GdalSession::~GdalSession() {
+  for (const auto& [key, value] : std::views::reverse(replaced_options_)) {
+    CPLSetThreadLocalConfigOption(key.c_str(), value ? value->c_str() : nullptr);
+  }
+  if (!allow_network_) CPLHTTPPopFetchCallback();
+  CPLPopErrorHandler();
+}
+
+void GdalSession::configure(const char* key, const char* value) {
+  const char* old = CPLGetThreadLocalConfigOption(key, nullptr);
+  replaced_options_.emplace_back(key, old != nullptr ? std::optional<std::string>(old) : std::nullopt);
+  CPLSetThreadLocalConfigOption(key, value);
+}
+
+std::string GdalSession::take_failure() { return std::exchange(failure_, std::nullopt).value_or(""); }
+
+void CPL_STDCALL GdalSession::record(CPLErr level, CPLErrorNum /*number*/, const char* message) {
+  auto& session = *static_cast<GdalSession*>(CPLGetErrorHandlerUserData());
+  if (level >= CE_Failure) {
+    if (!session.failure_) session.failure_ = message;
+  } else if (level == CE_Warning && session.warnings_.size() < kMaxWarnings &&
+             std::ranges::find(session.warnings_, message) == session.warnings_.end()) {
+    session.warnings_.emplace_back(message);
+  }
+}
+
+std::vector<const char*> c_strings(const std::vector<std::string>& strings) {
+  std::vector<const char*> list;
+  list.reserve(strings.size() + 1);
+  for (const std::string& text : strings) list.push_back(text.c_str());
+  list.push_back(nullptr);
+  return list;
+}
+
+CrsOwner parse_crs(const std::string& definition) {
+  CrsOwner crs(OSRNewSpatialReference(nullptr));
+  if (OSRSetFromUserInput(crs.get(), definition.c_str()) != OGRERR_NONE) return nullptr;
+  OSRSetAxisMappingStrategy(crs.get(), OAMS_TRADITIONAL_GIS_ORDER);
+  return crs;
+}
+
+}  // namespace geoarc::io

@@ -1,0 +1,1 @@
+target_sources(geoarc_io PRIVATE layer.cpp)

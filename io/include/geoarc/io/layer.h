@@ -1,0 +1,110 @@
+// One input, read into the columns that the engine takes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "geoarc/column.h"
+#include "geoarc/error.h"
+#include "geoarc/geometry.h"
+
+namespace geoarc::io {
+
+enum class FieldType : std::uint8_t { kBoolean, kInteger, kInteger64, kReal, kText, kDate, kTime, kDateTime };
+
+// An attribute, with one entry for each feature in `is_null` and in the one vector that suits its type.
+struct Field {
+  std::string name;
+  FieldType type = FieldType::kText;
+  std::vector<std::uint8_t> is_null;
+  std::vector<std::int64_t> integers;  // kBoolean, kInteger and kInteger64.
+  std::vector<double> reals;           // kReal.
+  std::vector<std::string> texts;      // kText in UTF-8; dates and times in ISO 8601.
+};
+
+// One number for each vertex. NaN is a missing value.
+struct VertexValues {
+  std::string name;
+  Column<double> values;
+};
+
+// A layer of lines may hold polygons too; one of polygons holds nothing else.
+enum class GeometryKind : std::uint8_t { kPoints, kLines, kPolygons };
+
+enum class PartRole : std::uint8_t { kPoint, kLine, kOuterRing, kInnerRing };
+
+// A file and the layer that was read from it. Its features run up to the next source's first.
+struct Source {
+  std::string path;
+  std::string layer;  // Empty unless the file has several.
+  std::int64_t first_feature = 0;
+  std::int64_t fid_shift = 0;  // What was added to the file's own fids, to make them run on.
+};
+
+// Steps between a track's fixes that are far longer than its usual one.
+struct LongSteps {
+  std::vector<VertexIndex> arcs;   // Ascending.
+  double suggested_max_gap_m = 0;  // A --max-gap that would drop them all.
+};
+
+// What was read and is not in the layer. Layer::notices says the same in words.
+struct Omissions {
+  std::int64_t without_geometry = 0;  // Null or empty.
+  std::int64_t other_geometry = 0;    // Such as points, where lines are wanted.
+  std::int64_t invalid = 0;           // Refused, and passed over under skip_invalid.
+};
+
+struct Layer {
+  std::string name;  // The input as it was given.
+  GeometryKind kind = GeometryKind::kLines;
+  AngleUnit unit = AngleUnit::kDegrees;
+  std::string crs_wkt;  // The geographic CRS of `vertices`, in degrees. WGS 84 if the input names none.
+  double radius_m = kEarthRadiusM;  // The mean radius of that CRS's body.
+
+  // As in geoarc::Lines. Every feature has a part, and every part a vertex. Each point is a part.
+  Column<LonLat> vertices;
+  Column<std::int64_t> part_offsets;
+  Column<std::int64_t> feature_offsets;  // Empty: each part is a feature.
+  Column<std::int64_t> polygon_offsets;  // Only with kPolygons.
+  Column<PartRole> part_roles;
+
+  // One for each feature.
+  Column<std::int64_t> fids;
+  std::vector<Field> fields;  // Those asked for that this input has. A track has those of its first fix.
+  std::vector<std::string> track_ids;  // Empty unless made by track_id or single_track ("" for the latter).
+
+  // One for each vertex, or empty if the input has none. NaN where a feature lacks them.
+  Column<double> z, m;
+  Column<double> times_s;            // Since 1970-01-01T00:00:00Z.
+  std::vector<VertexValues> values;  // Those asked for that this input has.
+
+  // Where edges were followed, each vertex's index in its part as stored; an added one has its edge's.
+  // Empty if no vertex was added.
+  Column<VertexIndex> stored_vertex;
+
+  std::vector<Source> sources;
+  bool from_file_list = false;  // A glob or @list, even of one file: its rows name their file.
+
+  LongSteps long_steps;
+  Omissions omitted;
+  std::vector<std::string> notices;  // Whole sentences for the summary, each naming its file.
+
+  std::size_t feature_count() const { return fids.size(); }
+  std::size_t arc_count() const { return vertices.size() - part_roles.size(); }
+
+  Points points() const { return {{vertices.data(), vertices.size()}, unit}; }
+  Lines lines() const { return {points().coordinates, part_offsets, feature_offsets, unit}; }
+  Polygons polygons() const { return {lines(), polygon_offsets}; }
+
+  const Source& source_of(std::int64_t feature) const;
+
+  // "roads.gpkg: layer 'main', feature 12, part 0, vertex 3", with the file's own fid.
+  std::string describe(const Place& place) const;
+
+  // The engine's complaint about this layer, as a message that names file, feature and vertex.
+  std::string explain(const CoordinateError& error) const;
+};
+
+}  // namespace geoarc::io
