@@ -13,6 +13,8 @@ function(geoarc_add_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 
+add_subdirectory(oracle)
+add_subdirectory(support)
 add_subdirectory(engine)
 if(GEOARC_IO)
   add_subdirectory(io)

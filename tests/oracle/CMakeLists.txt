@@ -1,0 +1,15 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET GLOBAL mpfr)
+
+# The oracle takes plain types from the public headers, and links none of the engine.
+add_library(geoarc_oracle STATIC
+  contacts.cpp
+  meetings.cpp
+  paths.cpp
+  real.cpp
+  vector.cpp
+)
+geoarc_compile_options(geoarc_oracle)
+target_compile_options(geoarc_oracle PRIVATE -O1)
+target_include_directories(geoarc_oracle PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/engine/include)
+target_link_libraries(geoarc_oracle PUBLIC PkgConfig::MPFR)

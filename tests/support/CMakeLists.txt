@@ -1,0 +1,8 @@
+add_library(geoarc_test_support STATIC
+  generators.cpp
+  layer.cpp
+  tolerance.cpp
+)
+geoarc_compile_options(geoarc_test_support)
+target_compile_options(geoarc_test_support PRIVATE -O1)
+target_link_libraries(geoarc_test_support PUBLIC geoarc::engine geoarc_oracle)

@@ -1,0 +1,35 @@
+// TEST_P(EveryBackEnd, Name) runs once for each way that an engine can do its work.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <optional>
+
+#include "geoarc/engine.h"
+
+namespace geoarc::test {
+
+struct BackEnd {
+  const char* name;
+  EngineOptions options;
+};
+
+void PrintTo(const BackEnd& back_end, std::ostream* stream);
+
+// All back ends run in one process, so a function-local static holds an oracle's answer for them all.
+class EveryBackEnd : public testing::TestWithParam<BackEnd> {
+ protected:
+  // Skips the test if this machine lacks the back end.
+  void SetUp() override;
+
+  Engine& engine() { return engine_.value(); }
+  static bool on_gpu() { return GetParam().options.device == Device::kGpu; }
+
+ private:
+  std::optional<Engine> engine_;
+};
+
+// The plainest back end, whose bits all the others must give.
+Engine reference_engine();
+
+}  // namespace geoarc::test
