@@ -2,7 +2,7 @@ find_package(GDAL REQUIRED)
 find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_library(geoarc_io SHARED src/gdal_session.cpp)
+add_library(geoarc_io SHARED src/gdal_session.cpp src/words.cpp)
 add_library(geoarc::io ALIAS geoarc_io)
 geoarc_compile_options(geoarc_io)
 target_include_directories(geoarc_io PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
@@ -10,3 +10,4 @@ target_link_libraries(geoarc_io PUBLIC geoarc::engine PRIVATE GDAL::GDAL fmt::fm
 
 add_subdirectory(src/read)
 add_subdirectory(src/write)
+add_subdirectory(src/draw)

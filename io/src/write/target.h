@@ -1,0 +1,40 @@
+// What an output's path stands for on disk.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "geoarc/io/output.h"
+
+namespace geoarc::io {
+
+// The path as messages give it.
+std::string target_name(const Output& output);
+
+// Throws the OutputError that names the target and the cause.
+[[noreturn]] void fail_to_write(const Output& output, std::string_view cause);
+[[noreturn]] void fail_to_write(const Output& output, int error_number);
+
+// Standard output, a pipe or a device: written to as it is, and never replaced.
+bool is_stream(const Output& output);
+
+// The absolute path with links followed, so that replacing the file keeps a link to it.
+std::filesystem::path resolve_target(const Output& output);
+
+// The existing files that make one dataset with `file`, itself first: a shapefile's set, in any case.
+std::vector<std::filesystem::path> existing_set(const std::filesystem::path& file);
+
+// Throws if something stands at the target that may not be replaced.
+void refuse_existing(const Output& output);
+
+std::string lower_case(std::string_view text);
+
+// At most max_bytes of UTF-8 text.
+std::string cut_at_character(const std::string& text, std::size_t max_bytes);
+
+// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& file);
+
+}  // namespace geoarc::io

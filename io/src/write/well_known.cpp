@@ -1,0 +1,113 @@
+#include "write/well_known.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "write/cell_text.h"
+
+namespace geoarc::io {
+namespace {
+
+using Parts = std::span<const Shape::Part>;
+
+constexpr std::uint32_t kPoint = 1;
+constexpr std::uint32_t kLine = 2;
+constexpr std::uint32_t kPolygon = 3;
+constexpr std::uint32_t kToMultiple = 3;
+constexpr std::uint32_t kCollection = 7;
+constexpr std::array kNames = {"",
+                               "POINT ",
+                               "LINESTRING ",
+                               "POLYGON ",
+                               "MULTIPOINT ",
+                               "MULTILINESTRING ",
+                               "MULTIPOLYGON ",
+                               "GEOMETRYCOLLECTION "};
+
+std::uint32_t code_of(const Shape::Part& part) {
+  if (part.role == PartRole::kPoint) return kPoint;
+  return part.role == PartRole::kLine ? kLine : kPolygon;
+}
+
+std::uint32_t code_of(const Shape& shape, ShapeType type) {
+  const std::uint32_t first = code_of(shape.parts.front());
+  if (first == kPoint && shape.parts.size() == 1 && type != ShapeType::kMultiPoint) return kPoint;
+  const bool alike =
+      std::ranges::all_of(shape.parts, [&](const auto& part) { return code_of(part) == first; });
+  return alike ? first + kToMultiple : kCollection;
+}
+
+// Takes a point, a line, or a polygon with its holes off the front.
+Parts take_member(Parts& rest) {
+  std::size_t count = 1;
+  while (count < rest.size() && rest[count].role == PartRole::kInnerRing) ++count;
+  const Parts member = rest.first(count);
+  rest = rest.subspan(count);
+  return member;
+}
+
+void append_text(const Shape& shape, Parts member, std::string& out) {
+  const bool has_rings = code_of(member.front()) == kPolygon;
+  if (has_rings) out += '(';
+  for (const Shape::Part& part : member) {
+    if (&part != member.data()) out += ',';
+    out += '(';
+    for (std::size_t i = part.begin; i < part.end; ++i) {
+      std::array<char, 2 * kMaxValueText> text;
+      char* end = put_real(text.data(), shape.vertices[i].lon);
+      *end++ = ' ';
+      end = put_real(end, shape.vertices[i].lat);
+      *end++ = i + 1 < part.end ? ',' : ')';
+      out.append(text.data(), end);
+    }
+  }
+  if (has_rings) out += ')';
+}
+
+void append_count(std::size_t count, std::string& out) {
+  const auto bytes = std::bit_cast<std::array<char, 4>>(static_cast<std::uint32_t>(count));
+  out.append(bytes.data(), bytes.size());
+}
+
+void append_header(std::uint32_t code, std::string& out) {
+  out += std::endian::native == std::endian::little ? '\1' : '\0';
+  append_count(code, out);
+}
+
+void append_binary(const Shape& shape, Parts member, std::string& out) {
+  const std::uint32_t code = code_of(member.front());
+  append_header(code, out);
+  if (code == kPolygon) append_count(member.size(), out);
+  for (const Shape::Part& part : member) {
+    if (code != kPoint) append_count(part.end - part.begin, out);
+    out.append(reinterpret_cast<const char*>(shape.vertices.data() + part.begin),
+               (part.end - part.begin) * sizeof(LonLat));
+  }
+}
+
+}  // namespace
+
+void encode_wkt(const Shape& shape, ShapeType type, std::string& out) {
+  const std::uint32_t code = code_of(shape, type);
+  out = kNames.at(code);
+  if (code == kPoint) return append_text(shape, shape.parts, out);
+  out += '(';
+  for (Parts rest = shape.parts; !rest.empty();) {
+    if (code == kCollection) out += kNames.at(code_of(rest.front()));
+    append_text(shape, take_member(rest), out);
+    out += rest.empty() ? ')' : ',';
+  }
+}
+
+void encode_wkb(const Shape& shape, ShapeType type, std::string& out) {
+  out.clear();
+  if (const std::uint32_t code = code_of(shape, type); code != kPoint) {
+    append_header(code, out);
+    const auto holes = std::ranges::count(shape.parts, PartRole::kInnerRing, &Shape::Part::role);
+    append_count(shape.parts.size() - static_cast<std::size_t>(holes), out);
+  }
+  for (Parts rest = shape.parts; !rest.empty();) append_binary(shape, take_member(rest), out);
+}
+
+}  // namespace geoarc::io
