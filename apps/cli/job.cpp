@@ -1,0 +1,151 @@
+#include "job.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "geoarc/io/read.h"
+#include "geoarc/io/write.h"
+
+namespace geoarc::cli {
+namespace {
+
+// Binary formats take about this much for a vertex, and text a little more.
+constexpr std::size_t kFileBytesPerVertex = sizeof(LonLat);
+
+std::size_t expected_vertices(const std::vector<std::string>& files) {
+  std::size_t bytes = 0;
+  for (const std::string& file : files) {
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(file, error);
+    if (!error && !file.ends_with(".dbf")) bytes += size;
+  }
+  return bytes / kFileBytesPerVertex;
+}
+
+std::string short_name(const io::Layer& layer) {
+  const std::string file = std::filesystem::path(layer.name).filename().string();
+  const bool names_layer = layer.sources.size() == 1 && !layer.sources.front().layer.empty();
+  return names_layer ? file + ": " + layer.sources.front().layer : file;
+}
+
+}  // namespace
+
+Job::Job(std::string verb, Settings settings)
+    : verb_(std::move(verb)),
+      settings_(std::move(settings)),
+      has_b_(settings_.inputs.size() > 1),
+      summary_(settings_.quiet) {
+  settings_.output.on_notice = [this](const std::string& notice) { summary_.add_notice(notice); };
+}
+
+Job::~Job() = default;
+
+void Job::read(Writes writes) {
+  std::vector<std::string> files;
+  for (const io::Input& input : settings_.inputs) {
+    for (std::string& file : io::input_files(input.name)) files.push_back(std::move(file));
+  }
+  check_targets(writes, files);
+
+  engine_ = std::async(std::launch::async, [options = settings_.engine, vertices = expected_vertices(files)] {
+    auto engine = std::make_unique<Engine>(options);
+    engine->prepare(vertices);
+    return engine;
+  });
+  run_stage("read", [&](Progress& progress) {
+    const auto on_progress = [&](double fraction) {
+      progress.set(fraction);
+      // A GPU that is missing ends the reading early.
+      if (engine_.wait_for(Clock::duration::zero()) == std::future_status::ready) engine_.get();
+    };
+    layers_ = io::read_layers(
+        settings_.inputs,
+        {.threads = settings_.engine.threads, .radius_m = settings_.radius_m, .progress = on_progress});
+  });
+  for (const io::Layer& layer : layers_) summary_.add_input(layer);
+  run_stage("wait for the device", [&](Progress&) { engine_.get(); });
+}
+
+void Job::check_targets(Writes writes, const std::vector<std::string>& input_files) const {
+  std::vector<std::string> files = input_files;
+  files.emplace_back("/dev/stdin");  // It stands for the file in `geoarc VERB - < FILE`.
+  if (writes == Writes::kTableOrRaster && io::is_raster(settings_.output)) {
+    io::check_raster_target(settings_.output, files);
+  } else {
+    io::check_table_target(settings_.output, files);
+  }
+  if (!settings_.map_path.empty()) io::check_map_target(map_output(), files);
+}
+
+io::Output Job::map_output() const {
+  return {.path = settings_.map_path, .overwrite = settings_.output.overwrite};
+}
+
+std::string Job::output_name() const {
+  return settings_.output.is_standard_output() ? "standard output" : settings_.output.path;
+}
+
+void Job::run_stage(const std::string& name, const std::function<void(Progress&)>& work, bool with_bar) {
+  const Clock::time_point start = Clock::now();
+  Progress progress(name, start_, with_bar && !settings_.quiet);
+  work(progress);
+  summary_.add_time(name, seconds_since(start));
+}
+
+void Job::run_engine(const std::function<void(Engine&)>& work) {
+  Engine& engine = *engine_.get();
+  try {
+    run_stage(verb_, [&](Progress&) { work(engine); });
+  } catch (const CoordinateError& error) {
+    throw InputError((error.input() == 0 ? a() : b()).explain(error));
+  }
+  const CallReport report = engine.last_call();
+  device_name_ = report.device_name;
+  for (const StageTime& stage : report.stages) summary_.add_time("  " + stage.name, stage.seconds);
+}
+
+io::Table Job::table(std::size_t rows) const {
+  io::Table table(rows);
+  table.crs_wkt = a().crs_wkt;
+  table.unit = settings_.unit;
+  return table;
+}
+
+void Job::write(const io::Table& table) {
+  // Rows that go to standard output may reach the terminal, through a pager too, where a bar would garble
+  // them.
+  std::error_code error;
+  const bool with_bar =
+      !settings_.output.is_standard_output() || std::filesystem::is_regular_file("/dev/stdout", error);
+  const auto work = [&](Progress& progress) {
+    io::write_table(table, settings_.output, [&](double fraction) { progress.set(fraction); });
+  };
+  run_stage("write", work, with_bar);
+  summary_.add(fmt::format("Wrote {} to {}", counted(table.rows(), "row"), output_name()));
+}
+
+void Job::write(io::Raster raster) {
+  raster.crs_wkt = a().crs_wkt;
+  if (raster.title.empty()) raster.title = fmt::format("geoarc {} {}", verb_, short_name(a()));
+  run_stage("write", [&](Progress&) { io::write_raster(raster, settings_.output); });
+  summary_.add(fmt::format("Wrote {} to {}", counted(raster.cells, "occupied cell"), output_name()));
+}
+
+void Job::draw(std::vector<io::MapResult> results) {
+  if (settings_.map_path.empty()) return;
+  io::Map map{.title = "geoarc " + verb_, .results = std::move(results), .result_unit = settings_.unit};
+  map.inputs.push_back({.label = short_name(a()), .lines = a().lines()});
+  if (has_b_) map.inputs.push_back({.label = short_name(b()), .lines = b().lines()});
+  run_stage("map", [&](Progress&) { io::write_map(map, map_output()); });
+  summary_.add("Drew " + settings_.map_path);
+}
+
+void Job::finish() {
+  const double seconds = seconds_since(start_);
+  summary_.add(fmt::format("Took {:.2f} s{}{}", seconds, device_name_.empty() ? "" : " on ", device_name_));
+  summary_.add_time("total", seconds);
+  summary_.print(settings_.engine.timing);
+}
+
+}  // namespace geoarc::cli

@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+
+#include <exception>
+#include <new>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "geoarc/engine.h"
+#include "geoarc/error.h"
+#include "job.h"
+#include "settings.h"
+#include "signals.h"
+#include "verbs.h"
+
+namespace geoarc::cli {
+namespace {
+
+constexpr int kSuccess = 0;
+constexpr int kFailure = 1;
+constexpr int kBadUsage = 2;
+
+std::string overview() {
+  std::string text =
+      "geoarc finds where great-circle arcs meet, exactly, on CPU threads or a GPU.\n\n"
+      "Usage: geoarc VERB INPUT... [OPTIONS]\n\nVerbs:\n";
+  for (const auto& verb : all_verbs())
+    text += fmt::format("  {:<12}{}\n", verb->info().name, verb->info().purpose);
+  return text +
+         "\nThe world is a sphere. Longitude comes first, angles are degrees and lengths are metres.\n"
+         "`geoarc VERB --help` lists a verb's options, and `geoarc --version` the GPU.\n\nExample:\n  " +
+         all_verbs().front()->info().example;
+}
+
+void print_version() {
+  const std::string gpu =
+      built_with_cuda() ? "built in; GPU: " + find_gpu().value_or("none found") : "not built in";
+  fmt::print("geoarc {}\nCUDA: {}\n", version(), gpu);
+}
+
+std::unique_ptr<Verb> find_verb(const std::string& name) {
+  std::string names;
+  for (auto& verb : all_verbs()) {
+    const VerbInfo info = verb->info();
+    if (name == info.name || (name == info.alias && !name.empty())) return std::move(verb);
+    names += (names.empty() ? "" : ", ") + info.name;
+  }
+  throw UsageError(fmt::format("'{}' is not a verb. The first word is one of: {}", name, names));
+}
+
+// Sets `command` to the one whose help fits a UsageError.
+void run(std::vector<std::string> arguments, std::string& command) {
+  if (arguments.front() == "--version") return print_version();
+  if (arguments.front() == "--help" || arguments.front() == "-h" || arguments.front() == "help") {
+    if (arguments.size() == 1) return fmt::print("{}\n", overview());
+    arguments = {arguments[1], "--help"};
+  }
+  const std::unique_ptr<Verb> verb = find_verb(arguments.front());
+  command += " " + verb->info().name;
+  std::optional<Settings> settings = parse_settings(*verb, std::span(arguments).subspan(1));
+  if (!settings) return;
+  Job job(verb->info().name, std::move(*settings));
+  verb->run(job);
+  job.finish();
+}
+
+int exit_status(const std::vector<std::string>& arguments) {
+  if (arguments.empty()) {
+    print_message(overview());
+    return kBadUsage;
+  }
+  std::string command = "geoarc";
+  try {
+    run(arguments, command);
+    return kSuccess;
+  } catch (const io::OutputClosed&) {
+    return kSuccess;
+  } catch (const UsageError& error) {
+    print_message(fmt::format("geoarc: {}\nSee `{} --help`.", error.what(), command));
+    return kBadUsage;
+  } catch (const std::bad_alloc&) {
+    print_message("geoarc: out of memory. Read fewer features with --where, or ask for fewer rows");
+  } catch (const std::exception& error) {
+    print_message(std::string("geoarc: ") + error.what());
+  }
+  return kFailure;
+}
+
+}  // namespace
+}  // namespace geoarc::cli
+
+int main(int argc, char** argv) {
+  geoarc::cli::handle_signals();
+  return geoarc::cli::exit_status({argv + 1, argv + argc});
+}

@@ -1,0 +1,45 @@
+#include "summary.h"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+
+namespace geoarc::cli {
+
+void print_message(std::string_view line) {
+  std::string shown;
+  for (const char c : line) {
+    const auto byte = static_cast<unsigned char>(c);
+    if ((byte < ' ' && c != '\n' && c != '\t') || byte == 0x7F) {
+      shown += fmt::format("\\x{:02x}", byte);
+    } else {
+      shown += c;
+    }
+  }
+  std::fputs((shown + '\n').c_str(), stderr);
+}
+
+void Summary::add(std::string line) {
+  if (!quiet_) lines_.push_back(std::move(line));
+}
+
+void Summary::add_input(const io::Layer& layer) {
+  std::string line = fmt::format(
+      "{}: {}, {}", layer.name, counted(layer.feature_count(), layer.track_ids.empty() ? "feature" : "track"),
+      layer.kind == io::GeometryKind::kPoints ? counted(layer.vertices.size(), "point")
+                                              : counted(layer.arc_count(), "arc"));
+  if (layer.from_file_list) line += ", from " + counted(layer.sources.size(), "file");
+  add(std::move(line));
+  const bool lost_features = layer.omitted.invalid > 0 || layer.omitted.other_geometry > 0;
+  if (quiet_ && !lost_features) return;
+  for (const std::string& notice : layer.notices) add_notice(notice);
+}
+
+void Summary::print(bool with_times) const {
+  for (const std::string& line : lines_) print_message(line);
+  if (!with_times) return;
+  for (const StageTime& time : times_)
+    print_message(fmt::format("{:<32}{:10.2f} ms", time.name, 1e3 * time.seconds));
+}
+
+}  // namespace geoarc::cli

@@ -1,0 +1,40 @@
+// What a job tells its user on standard error when it ends.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "geoarc/engine.h"
+#include "geoarc/io/layer.h"
+#include "geoarc/io/words.h"
+
+namespace geoarc::cli {
+
+using io::counted;
+using io::grouped;
+
+// Shows control characters from a file as escapes, so that they cannot drive the terminal.
+void print_message(std::string_view line);
+
+class Summary {
+ public:
+  explicit Summary(bool quiet) : quiet_(quiet) {}
+
+  // A line that -q hides.
+  void add(std::string line);
+  // Something left out or changed, which is told even under -q.
+  void add_notice(const std::string& notice) { lines_.push_back("note: " + notice); }
+  void add_input(const io::Layer& layer);
+  void add_time(std::string stage, double seconds) { times_.push_back({std::move(stage), seconds}); }
+
+  void print(bool with_times) const;
+
+ private:
+  bool quiet_;
+  std::vector<std::string> lines_;
+  std::vector<StageTime> times_;
+};
+
+}  // namespace geoarc::cli

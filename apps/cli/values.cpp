@@ -1,0 +1,105 @@
+#include "values.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <span>
+#include <string_view>
+
+#include "geoarc/error.h"
+
+namespace geoarc::cli {
+namespace {
+
+struct Unit {
+  std::string_view name;
+  double times = 1;
+  double per = 1;  // Dividing gives the double nearest to 0.003 for 3mm; multiplying by 0.001 may not.
+};
+
+constexpr Unit kNoUnit[] = {{""}};
+constexpr Unit kLengthUnits[] = {{""},
+                                 {"m"},
+                                 {"km", 1000},
+                                 {"cm", 1, 100},
+                                 {"mm", 1, 1000},
+                                 {"nmi", 1852},
+                                 {"mi", 1609344, 1000},
+                                 {"ft", 3048, 10000}};
+constexpr Unit kDurationUnits[] = {{""}, {"s"}, {"ms", 1, 1000}, {"min", 60}, {"h", 3600}, {"d", 86400}};
+
+std::string_view trim(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> items;
+  for (std::size_t begin = 0, end = 0; end != std::string_view::npos; begin = end + 1) {
+    end = text.find(separator, begin);
+    items.emplace_back(trim(text.substr(begin, end - begin)));
+  }
+  return items;
+}
+
+double parse_quantity(const std::string& text, std::span<const Unit> units, std::string_view expected) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const auto unit = std::ranges::find(units, trim(end), &Unit::name);
+  if (error != std::errc() || unit == units.end() || !std::isfinite(number * unit->times)) {
+    throw UsageError(fmt::format("'{}' is not {}", text, expected));
+  }
+  return number * unit->times / unit->per;
+}
+
+double non_negative(double value, const std::string& text) {
+  if (value < 0) throw UsageError(fmt::format("'{}' is negative", text));
+  return value;
+}
+
+double positive(double value, const std::string& text) {
+  if (value <= 0) throw UsageError(fmt::format("'{}' is not above 0", text));
+  return value;
+}
+
+}  // namespace
+
+double parse_number(const std::string& text) { return parse_quantity(text, kNoUnit, "a number"); }
+double parse_non_negative(const std::string& text) { return non_negative(parse_number(text), text); }
+double parse_positive(const std::string& text) { return positive(parse_number(text), text); }
+
+double parse_length_m(const std::string& text) {
+  const char* expected = "a length: a number of metres, or one with mm, cm, m, km, ft, mi or nmi";
+  return non_negative(parse_quantity(text, kLengthUnits, expected), text);
+}
+
+double parse_positive_length_m(const std::string& text) { return positive(parse_length_m(text), text); }
+
+double parse_duration_s(const std::string& text) {
+  const char* expected = "a duration: a number of seconds, or one with ms, s, min, h or d";
+  return non_negative(parse_quantity(text, kDurationUnits, expected), text);
+}
+
+int parse_choice(const std::string& text, const std::string& words) {
+  const std::vector<std::string> choices = split(words, '|');
+  const auto found = std::ranges::find(choices, text);
+  if (found == choices.end()) throw UsageError(fmt::format("'{}' is not one of {}", text, words));
+  return static_cast<int>(found - choices.begin());
+}
+
+std::vector<std::string> parse_list(const std::string& text) {
+  std::vector<std::string> items = split(text, ',');
+  if (std::ranges::any_of(items, &std::string::empty)) {
+    throw UsageError(fmt::format("'{}' has an empty item", text));
+  }
+  return items;
+}
+
+std::string parse_assignment(const std::string& text) {
+  if (text.find('=') == std::string::npos) throw UsageError(fmt::format("'{}' is not NAME=VALUE", text));
+  return text;
+}
+
+}  // namespace geoarc::cli

@@ -1,0 +1,26 @@
+// The values that options take. Each parser throws a UsageError that quotes the text.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace geoarc::cli {
+
+double parse_number(const std::string& text);  // Finite.
+double parse_non_negative(const std::string& text);
+double parse_positive(const std::string& text);
+
+double parse_length_m(const std::string& text);  // 0 or more, such as 250, 20km or 3nmi.
+double parse_positive_length_m(const std::string& text);
+double parse_duration_s(const std::string& text);  // 0 or more, such as 90, 30min or 2h.
+
+// The place of `text` among words such as "arc|linear".
+int parse_choice(const std::string& text, const std::string& words);
+
+// The items of "a,b,c", without the spaces around them.
+std::vector<std::string> parse_list(const std::string& text);
+
+// NAME=VALUE, unchanged.
+std::string parse_assignment(const std::string& text);
+
+}  // namespace geoarc::cli

@@ -1,0 +1,11 @@
+#include "verbs.h"
+
+namespace geoarc::cli {
+
+std::vector<std::unique_ptr<Verb>> all_verbs() {
+  std::vector<std::unique_ptr<Verb>> verbs;
+  verbs.push_back(make_intersect());
+  return verbs;
+}
+
+}  // namespace geoarc::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "verb.h"
+
+namespace geoarc::cli {
+
+std::unique_ptr<Verb> make_intersect();
+
+// In the order of the help.
+std::vector<std::unique_ptr<Verb>> all_verbs();
+
+}  // namespace geoarc::cli

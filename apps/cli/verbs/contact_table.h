@@ -1,0 +1,24 @@
+// Contacts as rows, shapes and lines of the summary.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "geoarc/intersect.h"
+#include "job.h"
+
+namespace geoarc::cli {
+
+// In the order of ContactKind.
+inline constexpr std::array<const char*, 3> kKindNames = {"cross", "touch", "overlap"};
+
+// Times and values need contacts.measures, whether or not its own columns are wanted.
+io::Table contact_table(const Job& job, const Contacts& contacts, bool with_measures);
+
+// Adds an overlap's stretch of A, from its start to its end.
+void add_overlap_line(const Job& job, const Contacts& contacts, std::size_t overlap, io::Shape& shape);
+
+// For tracks: how values differ at the crossings, and how many rows lie on unusually long steps.
+void summarise_tracks(Job& job, const Contacts& contacts);
+
+}  // namespace geoarc::cli

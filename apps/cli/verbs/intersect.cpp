@@ -1,0 +1,171 @@
+#include "geoarc/intersect.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "geoarc/io/angles.h"
+#include "job.h"
+#include "options.h"
+#include "verbs.h"
+#include "verbs/contact_table.h"
+
+namespace geoarc::cli {
+namespace {
+
+enum class Geometry : std::uint8_t { kPoint, kLine };
+
+constexpr const char* kKinds = "cross|touch|overlap";
+
+class Intersect final : public Verb {
+ public:
+  VerbInfo info() const override {
+    return {.name = "intersect",
+            .purpose = "Find where lines cross, touch and overlap",
+            .details =
+                "One row for each contact between a line of A and a line of B, or between A's own lines: "
+                "kind, a_fid, a_part, a_arc, b_fid, b_part, b_arc, lon, lat and, for an overlap, "
+                "end_lon, end_lat and length in metres.",
+            .example = "geoarc intersect rivers.shp coast.shp --fields name -o mouths.gpkg --map mouths.png",
+            .inputs = {{.name = "A", .help = "Lines, polygons or tracks"},
+                       {.name = "B", .help = "The same. Default: A against itself", .required = false}},
+            .has_map = true};
+  }
+
+  void declare(Options& options) override {
+    options.value("--kind", "LIST", "Keep only these of cross,touch,overlap. Default: all",
+                  [this](const std::string& text) { select_kinds(text); });
+    options.choice("--pairs", "all|between|within",
+                   "With one input: contacts between different features, or within one. Default: all",
+                   query_.pairs);
+    options.number("--min-angle", "ANGLE",
+                   "Keep contacts at this angle or more, from 0 (the default) to 90 degrees",
+                   query_.min_angle, parse_non_negative);
+    options.number("--max-dt", "DURATION",
+                   "Keep contacts that both tracks pass within this time. Default: any", query_.max_dt,
+                   parse_duration_s);
+    options.flag("--measures",
+                 "Add a_dist and b_dist in metres, a_azimuth, b_azimuth, angle, direction, and any Z and M",
+                 with_measures_);
+    options.flag("--count", "Write only the number of contacts of each kind", count_only_);
+    options.choice("--geometry", "point|line",
+                   "point: each contact's position (the default). line: only the overlaps, as lines",
+                   geometry_);
+  }
+
+  void run(Job& job) override {
+    check_usage(job);
+    if (geometry_ == Geometry::kLine) query_.cross = query_.touch = false;
+    for (io::Input& input : job.settings().inputs) input.options.keep_zm = with_measures_;
+    job.read();
+    query_.sphere = job.sphere();
+    if (std::isfinite(query_.max_dt)) {
+      query_.a_times = times_of(job.a());
+      query_.b_times = times_of(job.b());
+    }
+    if (count_only_) {
+      write_counts(job);
+    } else {
+      write_rows(job);
+    }
+  }
+
+ private:
+  void select_kinds(const std::string& list) {
+    if (list == "all") return;
+    const std::array flags = {&query_.cross, &query_.touch, &query_.overlap};
+    for (bool* flag : flags) *flag = false;
+    for (const std::string& kind : parse_list(list)) *flags.at(parse_choice(kind, kKinds)) = true;
+  }
+
+  void check_usage(Job& job) const {
+    if (job.has_b() && query_.pairs != Pairs::kAll) throw UsageError("--pairs is for a single input");
+    if (query_.min_angle > io::in_unit(90, AngleUnit::kDegrees, job.settings().unit)) {
+      throw UsageError("--min-angle is at most a right angle: 90 degrees, or pi/2 under --radians");
+    }
+    if (geometry_ == Geometry::kLine && (!query_.overlap || query_.min_angle > 0)) {
+      throw UsageError("--geometry line writes overlaps, which --kind or --min-angle leaves out here");
+    }
+    if (count_only_ && !job.settings().map_path.empty()) {
+      throw UsageError("--count keeps no positions for --map to draw");
+    }
+  }
+
+  static std::span<const double> times_of(const io::Layer& layer) {
+    if (layer.times_s.empty() && !layer.vertices.empty()) {
+      throw UsageError(
+          fmt::format("--max-dt needs times, and {} has none. Name their column with --time", layer.name));
+    }
+    return layer.times_s;
+  }
+
+  static void summarise(Job& job, const ContactCounts& counts) {
+    job.summary().add(fmt::format("{}: {} cross, {} touch, {} overlap",
+                                  counted(counts.cross + counts.touch + counts.overlap, "contact"),
+                                  grouped(counts.cross), grouped(counts.touch), grouped(counts.overlap)));
+  }
+
+  void write_counts(Job& job) const {
+    const ContactCounts counts = job.compute([&](Engine& engine) {
+      return job.has_b() ? count_contacts(engine, job.a().lines(), job.b().lines(), query_)
+                         : count_contacts(engine, job.a().lines(), query_);
+    });
+    summarise(job, counts);
+    const std::array by_kind = {counts.cross, counts.touch, counts.overlap};
+    io::Table table = job.table(by_kind.size());
+    table.add("kind", io::FieldType::kText, [](std::size_t row) { return kKindNames.at(row); });
+    table.add("count", io::FieldType::kInteger64, [&](std::size_t row) { return by_kind.at(row); });
+    job.write(table);
+  }
+
+  void write_rows(Job& job) {
+    const auto interpolates = [](const io::Layer& layer) {
+      return !layer.times_s.empty() || !layer.values.empty();
+    };
+    query_.measures = with_measures_ || interpolates(job.a()) || interpolates(job.b());
+    const Contacts contacts = job.compute([&](Engine& engine) {
+      return job.has_b() ? intersect(engine, job.a().lines(), job.b().lines(), query_)
+                         : intersect(engine, job.a().lines(), query_);
+    });
+    const auto crossings = static_cast<std::size_t>(std::ranges::count(contacts.kind, ContactKind::kCross));
+    const std::size_t overlaps = contacts.overlaps.size();
+    summarise(job,
+              {.cross = crossings, .touch = contacts.size() - crossings - overlaps, .overlap = overlaps});
+    summarise_tracks(job, contacts);
+
+    const auto overlap_line = [&](std::size_t overlap, io::Shape& shape) {
+      add_overlap_line(job, contacts, overlap, shape);
+    };
+    job.draw({points_of(contacts, ContactKind::kCross),
+              points_of(contacts, ContactKind::kTouch),
+              {.label = "overlap", .rows = overlaps, .fill_shape = overlap_line}});
+    io::Table table = contact_table(job, contacts, with_measures_);
+    if (geometry_ == Geometry::kLine) {
+      table.set_shapes(io::ShapeType::kLine, overlap_line);
+      table.wkt_in_csv = true;
+    }
+    job.write(table);
+  }
+
+  static io::MapResult points_of(const Contacts& contacts, ContactKind kind) {
+    const auto fill_shape = [&contacts, kind](std::size_t row, io::Shape& shape) {
+      const LonLat point{.lon = contacts.lon[row], .lat = contacts.lat[row]};
+      if (contacts.kind[row] == kind) shape.add(io::PartRole::kPoint, {&point, 1});
+    };
+    return {.label = kKindNames.at(static_cast<std::size_t>(kind)),
+            .rows = contacts.size(),
+            .fill_shape = fill_shape};
+  }
+
+  IntersectOptions query_;
+  bool with_measures_ = false;
+  bool count_only_ = false;
+  Geometry geometry_ = Geometry::kPoint;
+};
+
+}  // namespace
+
+std::unique_ptr<Verb> make_intersect() { return std::make_unique<Intersect>(); }
+
+}  // namespace geoarc::cli
