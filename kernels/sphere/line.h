@@ -1,0 +1,79 @@
+// A layer of lines as kernels see it, and steps along one part that pass over repeated vertices.
+#pragma once
+
+#include "kernels/math/bisect.h"
+#include "kernels/sphere/position.h"
+
+namespace geoarc {
+
+inline constexpr VertexIndex kNoVertex = 0xffffffff;
+
+inline namespace GEOARC_TARGET {
+
+// One part of a feature. Requires at least one vertex.
+struct Line {
+  const LonLat* vertices;  // The whole layer's.
+  VertexIndex first, last;
+  AngleUnit unit;
+
+  GEOARC_INLINE Position<double> operator[](VertexIndex vertex) const {
+    return position(vertices[vertex], unit);
+  }
+
+  // The far end of an arc. A part with one vertex has one arc, which ends where it starts.
+  GEOARC_INLINE VertexIndex end_of(VertexIndex arc) const { return min(arc + 1, last); }
+
+  GEOARC_INLINE bool has_length(VertexIndex arc) const {
+    return !same_point((*this)[arc], (*this)[end_of(arc)]);
+  }
+  GEOARC_INLINE bool is_ring() const { return same_point((*this)[first], (*this)[last]); }
+  GEOARC_INLINE bool is_point() const { return first_arc_from(first) == kNoVertex; }
+
+  // The neighbouring arcs that have length, round a ring's close too; kNoVertex at an open line's end.
+  GEOARC_INLINE VertexIndex arc_after(VertexIndex arc) const {
+    const VertexIndex next = first_arc_from(arc + 1);
+    return next == kNoVertex && is_ring() ? first_arc_from(first) : next;
+  }
+  GEOARC_INLINE VertexIndex arc_before(VertexIndex arc) const {
+    const VertexIndex previous = last_arc_until(arc);
+    return previous == kNoVertex && is_ring() ? last_arc_until(last) : previous;
+  }
+
+  GEOARC_INLINE VertexIndex first_arc_from(VertexIndex vertex) const {
+    while (vertex < last && !has_length(vertex)) ++vertex;
+    return vertex < last ? vertex : kNoVertex;
+  }
+  GEOARC_INLINE VertexIndex last_arc_until(VertexIndex vertex) const {
+    while (vertex > first && !has_length(vertex - 1)) --vertex;
+    return vertex > first ? vertex - 1 : kNoVertex;
+  }
+};
+
+// In the executor's memory.
+struct LinesView {
+  const LonLat* vertices;
+  const std::int64_t* part_offsets;
+  const std::int64_t* feature_offsets;  // Null if each part is a feature.
+  std::uint32_t vertex_count, part_count, feature_count;
+  AngleUnit unit;
+
+  GEOARC_INLINE Line line(std::uint32_t part) const {
+    return {vertices, static_cast<VertexIndex>(part_offsets[part]),
+            static_cast<VertexIndex>(part_offsets[part + 1] - 1), unit};
+  }
+  GEOARC_INLINE std::uint32_t part_of(VertexIndex vertex) const {
+    return static_cast<std::uint32_t>(range_holding(part_offsets, part_count, vertex));
+  }
+  GEOARC_INLINE std::uint32_t feature_of(std::uint32_t part) const {
+    if (feature_offsets == nullptr) return part;
+    return static_cast<std::uint32_t>(range_holding(feature_offsets, feature_count, part));
+  }
+  // Also for feature_count, where it is the number of vertices.
+  GEOARC_INLINE VertexIndex first_vertex_of(std::uint32_t feature) const {
+    return static_cast<VertexIndex>(
+        part_offsets[feature_offsets == nullptr ? feature : feature_offsets[feature]]);
+  }
+};
+
+}  // namespace GEOARC_TARGET
+}  // namespace geoarc
