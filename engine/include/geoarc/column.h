@@ -39,6 +39,7 @@ class Column {
   T* begin() const { return data(); }
   T* end() const { return data() + size_; }
   T& operator[](std::size_t row) const { return data()[row]; }
+  const std::shared_ptr<void>& block() const { return block_; }
 
  private:
   std::shared_ptr<void> block_;

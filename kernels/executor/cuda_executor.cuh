@@ -1,0 +1,148 @@
+// The parts of CudaExecutor that only nvcc can compile.
+#pragma once
+
+#include <cstring>
+#include <string>
+
+#include "geoarc/error.h"
+#include "kernels/executor/cuda_executor.h"
+
+namespace geoarc {
+namespace launches {
+
+inline constexpr unsigned kThreads = 128;
+// Longer loops are cut into several launches, so that none outlasts a display's watchdog.
+inline constexpr std::size_t kMostItems = std::size_t{1} << 25;
+
+template <class F, class... Arguments>
+__global__ void __launch_bounds__(kThreads)
+    each(std::size_t begin, std::size_t end, const __grid_constant__ F f, Arguments... arguments) {
+  const std::size_t i = begin + std::size_t{blockIdx.x} * kThreads + threadIdx.x;
+  if (i < end) f(i, arguments...);
+}
+
+// Each block leaves one total, for the host to combine: that saves a second launch.
+template <class T, class Map, class Combine>
+__global__ void __launch_bounds__(kThreads)
+    reduce(std::size_t begin, std::size_t end, T total, const __grid_constant__ Map map, Combine combine,
+           T* totals) {
+  for (std::size_t i = begin + blockIdx.x * kThreads + threadIdx.x; i < end; i += gridDim.x * kThreads) {
+    total = combine(total, map(i));
+  }
+  __shared__ alignas(16) unsigned char storage[kThreads * sizeof(T)];
+  T* const shared = reinterpret_cast<T*>(storage);
+  for (unsigned half = kThreads / 2; half > 0; half /= 2) {
+    if (threadIdx.x >= half && threadIdx.x < 2 * half) shared[threadIdx.x] = total;
+    __syncthreads();
+    if (threadIdx.x < half) total = combine(total, shared[threadIdx.x + half]);
+  }
+  if (threadIdx.x == 0) totals[blockIdx.x] = total;
+}
+
+template <class T, class KeyOf>
+struct FillKeys {
+  const T* items;
+  KeyOf key_of;
+  std::uint64_t* keys;
+  std::uint32_t* order;
+  bool first_pass, minor;
+
+  __device__ void operator()(std::size_t i) const {
+    if (first_pass) order[i] = static_cast<std::uint32_t>(i);
+    const SortKey key = key_of(items[order[i]]);
+    keys[i] = minor ? key.minor : key.major;
+  }
+};
+
+template <class T, class Consume>
+struct ConsumeInOrder {
+  const T* items;
+  const std::uint32_t* order;
+  Consume consume;
+
+  __device__ void operator()(std::size_t rank) const { consume(rank, items[order[rank]]); }
+};
+
+}  // namespace launches
+
+template <class F, class... Arguments>
+void CudaExecutor::launch(std::size_t count, const F& f, const Arguments&... arguments) const {
+  for (std::size_t begin = 0; begin < count; begin += launches::kMostItems) {
+    const std::size_t size = std::min(count - begin, launches::kMostItems);
+    const auto blocks = static_cast<unsigned>((size + launches::kThreads - 1) / launches::kThreads);
+    launches::each<<<blocks, launches::kThreads, 0, gpu_->stream()>>>(begin, begin + size, f, arguments...);
+    Gpu::check_launch();
+  }
+}
+
+template <class F>
+void CudaExecutor::for_each(std::size_t count, const F& f, std::size_t /*grain*/) const {
+  launch(count, f);
+}
+
+template <class T, class Map, class Combine>
+T CudaExecutor::reduce(std::size_t count, const T& zero, const Map& map, const Combine& combine,
+                       std::size_t /*grain*/) const {
+  T* const totals = static_cast<T*>(gpu_->mailbox());
+  const std::size_t most_blocks =
+      std::min<std::size_t>(16 * gpu_->multiprocessors(), Gpu::kMailboxBytes / sizeof(T));
+  T total = zero;
+  for (std::size_t begin = 0; begin < count; begin += launches::kMostItems) {
+    const std::size_t size = std::min(count - begin, launches::kMostItems);
+    const auto blocks =
+        static_cast<unsigned>(std::min((size + launches::kThreads - 1) / launches::kThreads, most_blocks));
+    launches::reduce<<<blocks, launches::kThreads, 0, gpu_->stream()>>>(begin, begin + size, zero, map,
+                                                                        combine, totals);
+    Gpu::check_launch();
+    wait();
+    for (unsigned block = 0; block < blocks; ++block) total = combine(total, totals[block]);
+  }
+  return total;
+}
+
+template <class F, class... T, std::size_t... kQueue>
+void CudaExecutor::emit_in_turn(std::size_t count, const F& f, std::index_sequence<kQueue...>,
+                                Queue<T>&... queues) const {
+  using Count = unsigned long long;
+  const Buffer<Count> counters = allocate<Count>(sizeof...(T));
+  auto* const added = static_cast<Count*>(gpu_->mailbox());
+  for (bool fitted = count == 0; !fitted;) {
+    gpu_->clear(counters.data(), sizeof...(T) * sizeof(Count));
+    launch(count, f,
+           Sink<T>(queues.storage.data() + queues.size, queues.room(), counters.data() + kQueue, true)...);
+    copy(counters.data(), counters.size(), added);
+    wait();
+    fitted = ((added[kQueue] <= queues.room()) && ...);
+    (queues.make_room(*this, added[kQueue]), ...);
+    if (fitted) ((queues.size += added[kQueue]), ...);
+  }
+}
+
+// Least significant word first, which a stable sort allows. Only keys and 32-bit positions move.
+template <class T, class KeyOf, class Consume>
+void CudaExecutor::sort(std::span<const Buffer<T>> pieces, const KeyOf& key_of, KeyBits key_bits,
+                        const Consume& consume) const {
+  std::size_t count = 0;
+  for (const Buffer<T>& piece : pieces) count += piece.size();
+  if (count == 0) return;
+  if (count > UINT32_MAX)
+    throw DeviceError("the GPU sorts at most 2^32 rows at once. Run this job on the CPU.");
+  const Buffer<T> items = pieces.size() == 1 ? pieces[0] : allocate<T>(count);
+  for (std::size_t piece = 0, at = 0; pieces.size() > 1 && piece < pieces.size();
+       at += pieces[piece++].size()) {
+    copy(pieces[piece].data(), pieces[piece].size(), items.data() + at);
+  }
+  const Buffer<std::uint64_t> key_storage = allocate<std::uint64_t>(2 * count);
+  const Buffer<std::uint32_t> order_storage = allocate<std::uint32_t>(2 * count);
+  std::uint64_t* keys[2] = {key_storage.data(), key_storage.data() + count};
+  std::uint32_t* order[2] = {order_storage.data(), order_storage.data() + count};
+  for (const bool minor : {true, false}) {
+    if (minor && key_bits.minor == 0) continue;
+    const bool first_pass = minor || key_bits.minor == 0;
+    launch(count, launches::FillKeys<T, KeyOf>{items.data(), key_of, keys[0], order[0], first_pass, minor});
+    gpu_->radix_sort(keys, order, count, std::max(minor ? key_bits.minor : key_bits.major, 1));
+  }
+  launch(count, launches::ConsumeInOrder<T, Consume>{items.data(), order[0], consume});
+}
+
+}  // namespace geoarc

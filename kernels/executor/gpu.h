@@ -1,0 +1,75 @@
+// One GPU with its stream and pooled memory. This header needs no CUDA toolkit.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "kernels/executor/pool.h"
+
+struct CUstream_st;
+struct CUevent_st;
+
+namespace geoarc {
+
+// All work goes to one stream, so a block may return to its pool while kernels that use it are queued.
+class Gpu {
+ public:
+  // For small results, such as counts, that the host must read between launches.
+  static constexpr std::size_t kMailboxBytes = std::size_t{256} << 10;
+
+  // The calling thread's current CUDA device. Throws DeviceError if there is none that works.
+  Gpu(void* callers_stream, int host_threads);
+  Gpu(const Gpu&) = delete;
+  Gpu& operator=(const Gpu&) = delete;
+  ~Gpu();
+
+  // The current device's name, without starting it. Throws DeviceError.
+  static std::string find();
+
+  const std::string& name() const { return name_; }
+  int multiprocessors() const { return multiprocessors_; }
+  int float_to_double_speed() const { return float_to_double_speed_; }
+  CUstream_st* stream() const { return stream_; }
+  Pool& device_pool() const { return *device_pool_; }
+  Pool& page_locked_pool() const { return *page_locked_pool_; }
+  void* mailbox() const { return mailbox_.get(); }  // Page-locked, and kernels can write to it.
+
+  // Makes this the calling thread's device, and returns the one that was.
+  int make_current() const;
+  static void restore_current(int device);
+
+  void upload(const void* from, std::size_t bytes, void* to);
+  void copy(const void* from, std::size_t bytes, void* to) const;  // Queued. Each end may be on either side.
+  void clear(void* to, std::size_t bytes) const;
+  void wait() const;
+  void wait_ignoring_failure() const noexcept;
+  static void check_launch();
+
+  // CUB's, compiled once. The sort is stable, and leaves its result in keys[0] and values[0], which it may
+  // exchange with the spare arrays keys[1] and values[1].
+  void radix_sort(std::uint64_t* (&keys)[2], std::uint32_t* (&values)[2], std::size_t count, int bits) const;
+  void exclusive_scan(std::uint64_t* values, std::size_t count) const;
+  void exclusive_scan(__uint128_t* values, std::size_t count) const;
+
+ private:
+  void upload_pageable(const char* from, std::size_t bytes, char* to);
+
+  int device_ = 0;
+  int host_threads_;
+  std::string name_;
+  int multiprocessors_ = 0;
+  int float_to_double_speed_ = 0;
+  std::shared_ptr<CUstream_st> own_stream_;
+  CUstream_st* stream_;
+  std::shared_ptr<Pool> device_pool_, page_locked_pool_;
+  std::shared_ptr<void> mailbox_, staging_;
+  std::vector<std::shared_ptr<CUevent_st>> staging_free_;
+};
+
+// Throws DeviceError unless the cudaError_t is success.
+void check_cuda(int status, const char* doing);
+
+}  // namespace geoarc

@@ -1,0 +1,48 @@
+// CUB's device-wide algorithms. They are slow to compile, so pipelines share these few instances.
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
+
+#include "kernels/executor/gpu.h"
+
+namespace geoarc {
+namespace {
+
+// CUB is called twice: for the size of its scratch space, and to do the work.
+template <class Call>
+void with_scratch(Pool& pool, const char* doing, const Call& call) {
+  std::size_t bytes = 0;
+  check_cuda(call(nullptr, bytes), doing);
+  const std::shared_ptr<void> scratch = pool.take(bytes + 1);
+  check_cuda(call(scratch.get(), bytes), doing);
+}
+
+template <class T>
+void scan_in_place(const Gpu& gpu, T* values, std::size_t count) {
+  with_scratch(gpu.device_pool(), "summing", [&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceScan::ExclusiveSum(scratch, bytes, values, count, gpu.stream());
+  });
+}
+
+}  // namespace
+
+void Gpu::radix_sort(std::uint64_t* (&keys)[2], std::uint32_t* (&values)[2], std::size_t count,
+                     int bits) const {
+  cub::DoubleBuffer<std::uint64_t> key_arrays(keys[0], keys[1]);
+  cub::DoubleBuffer<std::uint32_t> value_arrays(values[0], values[1]);
+  with_scratch(device_pool(), "sorting", [&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortPairs(scratch, bytes, key_arrays, value_arrays,
+                                           static_cast<std::uint32_t>(count), 0, bits, stream_);
+  });
+  if (key_arrays.selector != 0) std::swap(keys[0], keys[1]);
+  if (value_arrays.selector != 0) std::swap(values[0], values[1]);
+}
+
+void Gpu::exclusive_scan(std::uint64_t* values, std::size_t count) const {
+  scan_in_place(*this, values, count);
+}
+
+void Gpu::exclusive_scan(__uint128_t* values, std::size_t count) const {
+  scan_in_place(*this, values, count);
+}
+
+}  // namespace geoarc

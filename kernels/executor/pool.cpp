@@ -1,0 +1,112 @@
+#include "kernels/executor/pool.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <new>
+
+namespace geoarc {
+namespace {
+
+constexpr std::align_val_t kAlignment{64};
+constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
+
+// Blocks are reused only at the same size, which makes a repeated call find exactly what it needs.
+// Sizes are coarse so that similar calls do too.
+std::size_t block_size(std::size_t bytes) {
+  if (bytes <= 2 * kHugePageBytes) return std::bit_ceil(std::max<std::size_t>(bytes, 512));
+  const std::size_t step = std::max(std::bit_floor(bytes) / 8, kHugePageBytes);
+  return (bytes + step - 1) / step * step;
+}
+
+void* allocate_on_host(std::size_t bytes) {
+  const bool huge = bytes >= kHugePageBytes;
+  void* block = nullptr;
+  if (posix_memalign(&block, huge ? kHugePageBytes : static_cast<std::size_t>(kAlignment), bytes) != 0)
+    return nullptr;
+#ifdef MADV_HUGEPAGE
+  if (huge)
+    madvise(block, bytes, MADV_HUGEPAGE);  // Faulting in 4 KiB pages would double a first call's time.
+#endif
+  return block;
+}
+
+}  // namespace
+
+std::shared_ptr<void> Pool::take(std::size_t bytes) {
+  if (bytes == 0) return nullptr;
+  if (bytes < source_.smallest_pooled) {
+    return {::operator new(bytes, kAlignment), [](void* block) { ::operator delete(block, kAlignment); }};
+  }
+  const std::size_t size = block_size(bytes);
+  return {find_or_allocate(size),
+          [pool = shared_from_this(), size](void* block) { pool->give_back(block, size); }};
+}
+
+void* Pool::find_or_allocate(std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  void* block = nullptr;
+  if (auto found = idle_.upper_bound(bytes); found != idle_.begin() && (--found)->first == bytes) {
+    block = found->second.block;  // The last one given back, which is the likeliest to be in cache.
+    idle_.erase(found);
+    idle_bytes_ -= bytes;
+  } else {
+    if (idle_bytes_ > 2 * most_ever_used_) release_idle(call_);
+    block = source_.allocate(bytes);
+    if (block == nullptr) {
+      release_idle(std::numeric_limits<std::uint64_t>::max());
+      block = source_.allocate(bytes);
+    }
+    if (block == nullptr) source_.refuse(bytes);
+    ++usage_.allocations;
+  }
+  used_bytes_ += bytes;
+  most_ever_used_ = std::max(most_ever_used_, used_bytes_);
+  usage_.peak_bytes = std::max(usage_.peak_bytes, used_bytes_ - std::min(used_bytes_, used_before_call_));
+  return block;
+}
+
+void Pool::give_back(void* block, std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  idle_.emplace(bytes, Idle{block, call_});
+  idle_bytes_ += bytes;
+  used_bytes_ -= bytes;
+}
+
+void Pool::release_idle(std::uint64_t before_call) {
+  std::erase_if(idle_, [&](const auto& entry) {
+    const auto& [bytes, idle] = entry;
+    if (idle.last_call >= before_call) return false;
+    source_.release(idle.block, bytes);
+    idle_bytes_ -= bytes;
+    return true;
+  });
+}
+
+void Pool::trim() {
+  const std::lock_guard lock(mutex_);
+  release_idle(std::numeric_limits<std::uint64_t>::max());
+}
+
+void Pool::begin_call() {
+  const std::lock_guard lock(mutex_);
+  ++call_;
+  usage_ = {};
+  used_before_call_ = used_bytes_;
+}
+
+Pool::Usage Pool::usage() const {
+  const std::lock_guard lock(mutex_);
+  return usage_;
+}
+
+std::shared_ptr<Pool> make_host_pool() {
+  return std::make_shared<Pool>(Pool::Source{.allocate = allocate_on_host,
+                                             .release = [](void* block, std::size_t) { std::free(block); },
+                                             .refuse = [](std::size_t) { throw std::bad_alloc(); },
+                                             .smallest_pooled = std::size_t{128} << 10});
+}
+
+}  // namespace geoarc

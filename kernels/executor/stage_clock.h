@@ -1,0 +1,30 @@
+// Time per stage of one call.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <vector>
+
+#include "geoarc/engine.h"
+
+namespace geoarc {
+
+class StageClock {
+ public:
+  // Adds the time since the last stage ended to this one's.
+  void end_stage(const char* name) {
+    const auto now = std::chrono::steady_clock::now();
+    auto stage = std::ranges::find(stages_, name, &StageTime::name);
+    if (stage == stages_.end()) stage = stages_.insert(stage, {name, 0});
+    stage->seconds += std::chrono::duration<double>(now - last_).count();
+    last_ = now;
+  }
+
+  const std::vector<StageTime>& stages() const { return stages_; }
+
+ private:
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+  std::vector<StageTime> stages_;
+};
+
+}  // namespace geoarc
