@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(geoarc VERSION 0.1.0 DESCRIPTION "Great-circle intersection engine" LANGUAGES CXX)
 
 option(GEOARC_CUDA "Build the GPU back end if nvcc is found" ON)
+set(GEOARC_X86_SIMD "avx2;avx512" CACHE STRING "Vector back ends for x86-64, besides the portable one")
 option(GEOARC_IO "Build geoarc::io and the command line, which need GDAL" ON)
 option(GEOARC_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(GEOARC_WERROR "Treat the C++ compiler's warnings as errors (nvcc's always are)" OFF)
@@ -18,6 +19,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 include(cmake/CompilerOptions.cmake)
+include(cmake/BackEnds.cmake)
 
 add_subdirectory(engine)
 if(GEOARC_IO)

@@ -1,4 +1,42 @@
-add_library(geoarc_engine SHARED src/geometry.cpp)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+set(executor ${PROJECT_SOURCE_DIR}/kernels/executor)
+add_library(geoarc_engine SHARED
+  ${executor}/cpu_sort.cpp
+  ${executor}/cpu_threads.cpp
+  ${executor}/pool.cpp
+  src/arguments.cpp
+  src/check.cpp
+  src/engine.cpp
+  src/geometry.cpp
+  src/index.cpp
+  src/intersect.cpp
+  src/state.cpp
+  src/workloads.cpp
+)
 add_library(geoarc::engine ALIAS geoarc_engine)
 geoarc_compile_options(geoarc_engine)
-target_include_directories(geoarc_engine PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+
+geoarc_add_back_ends(geoarc_engine back_ends
+  src/pipelines/chains.cpp
+  src/pipelines/contact_search.cpp
+  src/pipelines/intersect.cpp
+  src/pipelines/layer.cpp
+  src/pipelines/measures.cpp
+  src/pipelines/overlaps.cpp
+  src/pipelines/refine.cpp
+  src/pipelines/runs.cpp
+  src/pipelines/tree.cpp
+)
+
+target_include_directories(geoarc_engine
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(geoarc_engine PRIVATE GEOARC_VERSION="${PROJECT_VERSION}")
+# As link items, the back ends' objects come after the library's own, and in the order given.
+target_link_libraries(geoarc_engine PRIVATE ${back_ends} OpenMP::OpenMP_CXX)
+target_link_options(geoarc_engine PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+if(GEOARC_WITH_CUDA)
+  target_sources(geoarc_engine PRIVATE ${executor}/gpu.cpp)
+  target_link_libraries(geoarc_engine PRIVATE CUDA::cudart_static)
+endif()

@@ -1,0 +1,17 @@
+// Checks of a call's arguments that need no look at coordinates. Each throws UsageError or InputError.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "geoarc/geometry.h"
+
+namespace geoarc {
+
+// Offsets must start at 0, never decrease, and end at `total`. `name` is for the message.
+void require_offsets(std::span<const std::int64_t> offsets, std::size_t total, const char* name);
+
+void require_valid(const Lines& lines);
+void require_valid(const Sphere& sphere);
+
+}  // namespace geoarc

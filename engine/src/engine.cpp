@@ -1,0 +1,80 @@
+#include "geoarc/engine.h"
+
+#include <array>
+
+#include "engine/src/state.h"
+#include "geoarc/error.h"
+#include "geoarc/geometry.h"
+
+namespace geoarc {
+
+Engine::Engine(const EngineOptions& options) : state_(std::make_unique<State>(options)) {}
+Engine::Engine(Engine&&) noexcept = default;
+Engine& Engine::operator=(Engine&&) noexcept = default;
+Engine::~Engine() = default;
+
+const EngineOptions& Engine::options() const { return state_->options_; }
+
+int Engine::threads() const { return state_->threads_; }
+
+CallReport Engine::last_call() const {
+  constexpr std::array kSimdNames{"portable code", "AVX2", "AVX-512"};
+  const std::lock_guard lock(state_->mutex_);
+  CallReport report = state_->report_;
+  report.device_name = "CPU, " + std::to_string(threads()) + (threads() == 1 ? " thread, " : " threads, ") +
+                       kSimdNames.at(static_cast<std::size_t>(state_->simd_));
+#ifdef GEOARC_WITH_CUDA
+  if (report.device == Device::kGpu) report.device_name = state_->gpu_->name();
+#endif
+  return report;
+}
+
+void Engine::prepare(std::size_t expected_vertices) {
+  constexpr double kSecondsPerVertex = 30e-9;
+  const Workload workload{.thread_seconds = kSecondsPerVertex * static_cast<double>(expected_vertices),
+                          .transfer_bytes = expected_vertices * sizeof(LonLat)};
+  const std::lock_guard lock(state_->mutex_);
+  if (state_->gpu_would_pay(workload)) state_->try_to_start_gpu();
+}
+
+std::shared_ptr<void> Engine::allocate_bytes(std::size_t bytes) {
+#ifdef GEOARC_WITH_CUDA
+  if (options().device == Device::kGpu) return state_->gpu_->page_locked_pool().take(bytes);
+#endif
+  return state_->host_pool_->take(bytes);
+}
+
+void Engine::trim() {
+  const std::lock_guard lock(state_->mutex_);
+  state_->host_pool_->trim();
+#ifdef GEOARC_WITH_CUDA
+  if (state_->gpu_) {
+    state_->gpu_->device_pool().trim();
+    state_->gpu_->page_locked_pool().trim();
+  }
+#endif
+}
+
+const char* version() { return GEOARC_VERSION; }
+
+#ifdef GEOARC_WITH_CUDA
+
+bool built_with_cuda() { return true; }
+
+std::optional<std::string> find_gpu() {
+  try {
+    return Gpu::find();
+  } catch (const DeviceError&) {
+    return std::nullopt;
+  }
+}
+
+#else
+
+bool built_with_cuda() { return false; }
+
+std::optional<std::string> find_gpu() { return std::nullopt; }
+
+#endif
+
+}  // namespace geoarc

@@ -1,0 +1,219 @@
+// Pairs of nodes lead to pairs of runs, those to pairs of arcs, and those to contacts. Each step is a kernel
+// from one queue to the next, on batches small enough that no queue grows with the number of candidates.
+#include "engine/src/pipelines/contact_search.h"
+
+#include <atomic>
+#include <cmath>
+#include <vector>
+
+#include "engine/src/pipelines/measures.h"
+#include "engine/src/pipelines/overlaps.h"
+#include "engine/src/pipelines/refine.h"
+#include "kernels/index/node_pairs.h"
+
+namespace geoarc {
+inline namespace GEOARC_TARGET {
+namespace {
+
+// Slabs and tables of arcs speed up crowded jobs and only cost time in others. Each is made once the search
+// has done about as much work as making it would be, so it never costs more than it could have saved.
+constexpr std::size_t kNodePairsPerSlab = 8;
+constexpr std::size_t kArcPairsPerTableEntry = 3;
+constexpr std::size_t kLeastWorkForAid = 256;
+
+// Within one tree each node starts as a pair with itself; two trees start from their roots.
+struct SeedPairs {
+  NodePair first;
+  NodePair* pairs;
+
+  GEOARC_INLINE void operator()(std::size_t i) const {
+    pairs[i] = {first.a + static_cast<NodeId>(i), first.b + static_cast<NodeId>(i)};
+  }
+};
+
+struct alignas(64) WorkerState {
+  Queue<NodePair> run_pairs;
+  Refiner refiner;
+  std::vector<Buffer<NodePair>> paused;
+};
+
+class Search {
+ public:
+  Search(Executor& exec, ContactQuery& query, Positions positions, const ContactSink& sink)
+      : exec_(exec),
+        sides_{&query.a, query.b ? &*query.b : &query.a},
+        max_dt_(query.options.max_dt),
+        context_{query.layers(), query.options, positions, sink, {}} {
+    for (int worker = 0; worker < exec.workers(); ++worker) workers_.push_back({{}, Refiner(context_), {}});
+  }
+
+  // Returns the stretches of overlaps.
+  std::vector<Buffer<Stretch>> run() {
+    plan_next_pause();
+    exec_.run_tasks([this](Executor& worker) { seed(worker); });
+    for (std::vector<Buffer<NodePair>> paused; !(paused = take_paused()).empty();) {
+      exec_.end_stage("search");
+      add_aids_that_are_due();
+      exec_.run_tasks([&](Executor& worker) {
+        for (Buffer<NodePair>& batch : paused) spawn(worker, std::exchange(batch, {}));
+      });
+    }
+    exec_.for_each_worker([this](Executor& worker) {
+      refine(worker);
+      state_of(worker).refiner.finish(worker);
+    });
+    exec_.end_stage("search");
+    std::vector<Buffer<Stretch>> stretches;
+    for (WorkerState& state : workers_) stretches.push_back(state.refiner.take_stretches());
+    return stretches;
+  }
+
+ private:
+  WorkerState& state_of(const Executor& worker) { return workers_[worker.worker_number()]; }
+
+  void seed(Executor& worker) {
+    const bool one_layer = context_.layers.one_layer;
+    const NodePair first =
+        one_layer ? NodePair{0, 0} : NodePair{sides_[0]->tree.view().root, sides_[1]->tree.view().root};
+    // From the top of the tree down, since the upper nodes lead to the most work.
+    for (std::size_t end = one_layer ? sides_[0]->tree.node_count() : 1; end > 0;) {
+      const std::size_t count = std::min(end, worker.batch_size());
+      end -= count;
+      worker.spawn([this, count,
+                    start = NodePair{first.a + static_cast<NodeId>(end), first.b + static_cast<NodeId>(end)}](
+                       Executor& next) {
+        const auto pairs = next.allocate<NodePair>(count);
+        next.for_each(count, SeedPairs{start, pairs.data()});
+        descend(next, pairs);
+      });
+    }
+  }
+
+  void spawn(Executor& worker, const Buffer<NodePair>& batch) {
+    worker.spawn([this, batch](Executor& next) { descend(next, batch); });
+  }
+
+  void descend(Executor& worker, Buffer<NodePair> batch) {
+    const TreeView a = sides_[0]->tree.view();
+    const TreeView b = sides_[1]->tree.view();
+    const std::size_t batch_size = worker.batch_size();
+    while (!batch.empty()) {
+      WorkerState& state = state_of(worker);
+      if (node_pairs_ >= pause_at_node_pairs_ || arc_pairs_ >= pause_at_arc_pairs_)
+        return state.paused.push_back(batch);
+      Queue<NodePair> closer;
+      const std::size_t likely =
+          std::min(8 * batch.size(), 2 * batch.size() + std::max<std::size_t>(batch_size, 8192));
+      closer.make_room(worker, likely);
+      state.run_pairs.make_room(worker, likely);
+      worker.emit(batch.size(), OpenPairs{{a, b}, batch.data(), context_.layers.one_layer, max_dt_}, closer,
+                  state.run_pairs);
+      node_pairs_ += batch.size();
+      worker.end_stage("walk trees");
+      if (state.run_pairs.size >= batch_size) refine(worker);
+
+      batch = closer.take();
+      const std::size_t shares = ceil_div(batch.size(), batch_size);
+      for (std::size_t share = shares; share > 1; --share) {
+        const std::size_t kept = batch.size() - batch.size() / share;
+        spawn(worker, slice(batch, kept, batch.size() - kept));
+        batch = slice(batch, 0, kept);
+      }
+    }
+  }
+
+  void refine(Executor& worker) {
+    WorkerState& state = state_of(worker);
+    const Buffer<NodePair> pairs = slice(state.run_pairs.storage, 0, std::exchange(state.run_pairs.size, 0));
+    arc_pairs_ += state.refiner.add(worker, sides_[0]->tree.view().runs, sides_[1]->tree.view().runs, pairs);
+  }
+
+  std::vector<Buffer<NodePair>> take_paused() {
+    std::vector<Buffer<NodePair>> all;
+    for (WorkerState& state : workers_) {
+      all.insert(all.end(), state.paused.begin(), state.paused.end());
+      state.paused.clear();
+    }
+    return all;
+  }
+
+  std::size_t slabs_due_at(int side) const {
+    const Tree& tree = sides_[side]->tree;
+    return tree.has_slabs() ? SIZE_MAX : kNodePairsPerSlab * tree.run_count() + kLeastWorkForAid;
+  }
+
+  std::size_t table_due_at(int side) const {
+    const std::size_t vertices = sides_[side]->layer.view().vertex_count;
+    return !context_.tables[side].empty() ? SIZE_MAX : kArcPairsPerTableEntry * vertices + kLeastWorkForAid;
+  }
+
+  void plan_next_pause() {
+    pause_at_node_pairs_ = std::min(slabs_due_at(0), slabs_due_at(1));
+    pause_at_arc_pairs_ = std::min(table_due_at(0), table_due_at(1));
+  }
+
+  void add_aids_that_are_due() {
+    for (int side = 0; side < 2; ++side) {
+      const LinesView& lines = sides_[side]->layer.view();
+      if (node_pairs_ >= slabs_due_at(side)) sides_[side]->tree.add_slabs(exec_, lines);
+      if (arc_pairs_ >= table_due_at(side)) context_.tables[side] = tabulate_arcs(exec_, lines);
+      if (context_.layers.one_layer) context_.tables[1] = context_.tables[0];
+    }
+    plan_next_pause();
+  }
+
+  Executor& exec_;
+  IndexedLines* sides_[2];
+  double max_dt_;
+  RefineContext context_;
+  std::vector<WorkerState> workers_;
+  std::size_t pause_at_node_pairs_ = 0, pause_at_arc_pairs_ = 0;
+  std::atomic<std::size_t> node_pairs_ = 0, arc_pairs_ = 0;
+};
+
+IndexedLines indexed_with_times(Executor& exec, const Operand& operand, int input,
+                                const Buffer<const double>& times, double max_dt) {
+  if (times.empty()) return indexed(exec, operand, input);
+  const Layer layer =
+      operand.index() != nullptr ? indexed(exec, operand, input).layer : Layer(exec, operand.lines(), input);
+  return {layer, Tree(exec, layer, {times.data(), max_dt})};
+}
+
+Buffer<const double> times_if_limited(Executor& exec, std::span<const double> times,
+                                      const IntersectOptions& options) {
+  return std::isinf(options.max_dt) ? Buffer<const double>() : exec.input<double>(times);
+}
+
+}  // namespace
+
+ContactQuery::ContactQuery(Executor& exec, const IntersectJob& job)
+    : options(job.options),
+      a_times(times_if_limited(exec, options.a_times, options)),
+      b_times(job.b != nullptr ? times_if_limited(exec, options.b_times, options) : a_times),
+      a(indexed_with_times(exec, job.a, 0, a_times, options.max_dt)) {
+  if (job.b != nullptr) b = indexed_with_times(exec, *job.b, 1, b_times, options.max_dt);
+}
+
+Buffer<OverlapEnd> find_contacts(Executor& exec, ContactQuery& query, Positions positions,
+                                 const ContactSink& sink) {
+  if (query.a.tree.empty() || (query.b && query.b->tree.empty())) return {};
+  const bool filters = query.options.min_angle > 0 || !query.a_times.empty();
+  const ContactSink filtered = [&](Executor& worker, const Buffer<Contact>& batch) {
+    const Buffer<Contact> kept = filters ? filter_contacts(worker, query, batch) : batch;
+    if (!kept.empty()) sink(worker, kept);
+  };
+  // Threads cost a few microseconds to wake, which is more than a tiny search takes.
+  constexpr std::size_t kFewRuns = 64;
+  const bool is_tiny = query.a.tree.run_count() + (query.b ? query.b->tree.run_count() : 0) <= kFewRuns;
+  Executor searcher = is_tiny ? exec.as_one_worker() : exec;
+  const auto stretches = Search(searcher, query, filters ? Positions::kNeeded : positions, filtered).run();
+
+  const JoinedOverlaps overlaps = join_overlaps(exec, query.layers(), stretches);
+  Executor worker = exec.as_one_worker();
+  filtered(worker, overlaps.contacts);
+  exec.end_stage("join overlaps");
+  return overlaps.ends;
+}
+
+}  // namespace GEOARC_TARGET
+}  // namespace geoarc

@@ -1,0 +1,166 @@
+// Contacts as sorted rows, or as counts.
+#include <bit>
+#include <mutex>
+#include <vector>
+
+#include "engine/src/pipelines/contact_search.h"
+#include "engine/src/pipelines/measures.h"
+
+namespace geoarc {
+inline namespace GEOARC_TARGET {
+namespace {
+
+// By A's arc, the place on it, and B's arc. Only two overlaps that leave one vertex of B both ways need more.
+struct RowKey {
+  GEOARC_INLINE SortKey operator()(const Contact& contact) const {
+    constexpr std::uint64_t kLow30 = (std::uint64_t{1} << 30) - 1;
+    return {std::uint64_t{contact.a} << 32 | contact.order >> 30, (contact.order & kLow30) << 33 |
+                                                                      std::uint64_t{contact.b} << 1 |
+                                                                      (contact.direction < 0 ? 1U : 0U)};
+  }
+};
+
+struct OverlapRow {
+  std::uint64_t row;
+  std::uint32_t overlap;
+};
+
+struct WriteRow {
+  ContactKind* kind;
+  VertexIndex *a, *b;
+  double *lon, *lat;
+  OverlapRow* overlap_rows;
+  Contact* sorted;  // Null unless measures follow.
+
+  GEOARC_INLINE void operator()(std::size_t row, const Contact& contact) const {
+    kind[row] = contact.kind;
+    a[row] = contact.a;
+    b[row] = contact.b;
+    lon[row] = contact.at.lon;
+    lat[row] = contact.at.lat;
+    if (contact.kind == ContactKind::kOverlap) overlap_rows[contact.overlap] = {row, contact.overlap};
+    if (sorted != nullptr) sorted[row] = contact;
+  }
+};
+
+struct OverlapKey {
+  GEOARC_INLINE SortKey operator()(const OverlapRow& overlap) const { return {overlap.row, 0}; }
+};
+
+struct WriteOverlap {
+  const OverlapEnd* ends;
+  double radius_m;
+  std::size_t count;
+  std::uint64_t* row;
+  double *lon, *lat, *length_m;
+  VertexIndex* a_last;
+  std::uint8_t* whole_ring;
+
+  GEOARC_INLINE void operator()(std::size_t rank, const OverlapRow& overlap) const {
+    if (rank >= count) return;
+    const OverlapEnd& end = ends[overlap.overlap];
+    row[rank] = overlap.row;
+    lon[rank] = end.at.lon;
+    lat[rank] = end.at.lat;
+    length_m[rank] = metres(end.length, radius_m);
+    a_last[rank] = end.a;
+    whole_ring[rank] = end.whole_ring ? 1 : 0;
+  }
+};
+
+struct CountWritten {
+  const OverlapRow* rows;
+  std::uint64_t no_row;
+
+  GEOARC_INLINE std::uint64_t operator()(std::size_t i) const { return rows[i].row != no_row ? 1 : 0; }
+};
+
+// Overlaps that a filter dropped have `no_row`, which sorts last.
+Overlaps start_overlaps(Executor& exec, const Buffer<OverlapRow>& rows, std::uint64_t no_row,
+                        const Buffer<OverlapEnd>& ends, double radius_m) {
+  const std::size_t count = exec.reduce(rows.size(), std::uint64_t{0}, CountWritten{rows.data(), no_row});
+  Overlaps all{exec.allocate<std::uint64_t>(count), exec.allocate<double>(count),
+               exec.allocate<double>(count),        exec.allocate<double>(count),
+               exec.allocate<VertexIndex>(count),   exec.allocate<std::uint8_t>(count)};
+  exec.sort(std::span(&rows, 1), OverlapKey(),
+            {.major = static_cast<int>(std::bit_width(no_row)), .minor = 0},
+            WriteOverlap{ends.data(), radius_m, count, all.row.data(), all.end_lon.data(), all.end_lat.data(),
+                         all.length_m.data(), all.a_last.data(), all.whole_ring.data()});
+  start_downloads(exec, all.row, all.end_lon, all.end_lat, all.length_m, all.a_last, all.whole_ring);
+  return all;
+}
+
+struct Tally {
+  std::uint64_t cross = 0, touch = 0, overlap = 0;
+
+  GEOARC_INLINE Tally operator+(const Tally& other) const {
+    return {cross + other.cross, touch + other.touch, overlap + other.overlap};
+  }
+};
+
+struct TallyKinds {
+  const Contact* contacts;
+
+  GEOARC_INLINE Tally operator()(std::size_t i) const {
+    const auto is = [&](ContactKind kind) { return contacts[i].kind == kind ? 1U : 0U; };
+    return {is(ContactKind::kCross), is(ContactKind::kTouch), is(ContactKind::kOverlap)};
+  }
+};
+
+}  // namespace
+}  // namespace GEOARC_TARGET
+
+template <class Exec>
+Contacts run_intersect(Exec& exec, const IntersectJob& job) {
+  ContactQuery query(exec, job);
+  std::mutex mutex;
+  std::vector<Buffer<Contact>> batches;
+  std::size_t count = 0;
+  const auto ends =
+      find_contacts(exec, query, Positions::kNeeded, [&](Executor&, const Buffer<Contact>& batch) {
+        const std::lock_guard lock(mutex);
+        batches.push_back(batch);
+        count += batch.size();
+      });
+
+  Contacts rows{exec.template allocate<ContactKind>(count),
+                exec.template allocate<VertexIndex>(count),
+                exec.template allocate<VertexIndex>(count),
+                exec.template allocate<double>(count),
+                exec.template allocate<double>(count),
+                {},
+                {}};
+  const auto overlap_rows = filled(exec, ends.size(), OverlapRow{count, 0});
+  const auto sorted = exec.template allocate<Contact>(job.options.measures ? count : 0);
+  const KeyBits key_bits{.major = 32 + static_cast<int>(std::bit_width(query.layers().a.vertex_count)),
+                         .minor = 63};
+  exec.sort(std::span<const Buffer<Contact>>(batches), RowKey(), key_bits,
+            WriteRow{rows.kind.data(), rows.a_vertex.data(), rows.b_vertex.data(), rows.lon.data(),
+                     rows.lat.data(), overlap_rows.data(), sorted.data()});
+  batches.clear();
+  rows.overlaps = start_overlaps(exec, overlap_rows, count, ends, job.options.sphere.radius_m);
+  exec.end_stage("sort rows");
+  rows.measures = start_measures(exec, query, sorted);
+  start_downloads(exec, rows.kind, rows.a_vertex, rows.b_vertex, rows.lon, rows.lat);
+  exec.wait();
+  exec.end_stage("download");
+  return rows;
+}
+
+template <class Exec>
+ContactCounts run_count_contacts(Exec& exec, const IntersectJob& job) {
+  ContactQuery query(exec, job);
+  std::mutex mutex;
+  Tally total;
+  find_contacts(exec, query, Positions::kUnused, [&](Executor& worker, const Buffer<Contact>& batch) {
+    const Tally tally = worker.reduce(batch.size(), Tally(), TallyKinds{batch.data()});
+    const std::lock_guard lock(mutex);
+    total = total + tally;
+  });
+  return {total.cross, total.touch, total.overlap};
+}
+
+template Contacts run_intersect(Executor&, const IntersectJob&);
+template ContactCounts run_count_contacts(Executor&, const IntersectJob&);
+
+}  // namespace geoarc

@@ -1,0 +1,61 @@
+#include "engine/src/pipelines/layer.h"
+
+#include "geoarc/check.h"
+#include "geoarc/error.h"
+#include "kernels/sphere/separation.h"
+
+namespace geoarc {
+inline namespace GEOARC_TARGET {
+
+Layer::Layer(Executor& exec, const Lines& lines, int input)
+    : lines_(lines),
+      input_(input),
+      part_offsets_(exec.input<std::int64_t>(lines.part_offsets)),
+      feature_offsets_(exec.input<std::int64_t>(lines.feature_offsets)),
+      vertices_(exec.input(lines.vertices)),
+      view_{vertices_.data(),
+            part_offsets_.data(),
+            feature_offsets_.empty() ? nullptr : feature_offsets_.data(),
+            static_cast<std::uint32_t>(vertices_.size()),
+            static_cast<std::uint32_t>(lines.part_count()),
+            static_cast<std::uint32_t>(lines.feature_count()),
+            lines.unit} {
+  exec.end_stage("upload");
+}
+
+void Layer::refuse(Executor& exec, VertexIndex vertex) const {
+  const auto arc =
+      exec.download(slice(vertices_, vertex, std::min<std::size_t>(2, vertices_.size() - vertex)));
+  throw CoordinateError(input_, Locator(lines_)(vertex), check_part(arc, lines_.unit).value().reason);
+}
+
+Buffer<FixedAngle> lengths_before(Executor& exec, const LinesView& lines) {
+  const std::size_t count = lines.vertex_count;
+  const auto buffer = exec.allocate<FixedAngle>(count + 1);
+  FixedAngle* const lengths = buffer.data();
+  exec.for_each(
+      lane_groups(count),
+      GEOARC_LAMBDA(std::size_t group_index) {
+        const LaneGroup group(group_index, count);
+        const auto start = [&](int i) { return lines.vertices + group.item(i); };
+        const auto end = [&](int i) { return lines.vertices + min(group.item(i) + 1, count - 1); };
+        const Dd<Lanes> degrees = degrees_between(gather_positions<Lanes>(start, lines.unit),
+                                                  gather_positions<Lanes>(end, lines.unit));
+        for (int i = 0; i < group.count; ++i) lengths[group.item(i)] = to_fixed(lane(degrees, i));
+      },
+      kHeavyGrain);
+  // The step from one part to the next is no arc.
+  exec.for_each(
+      std::size_t{lines.part_count} + 1, GEOARC_LAMBDA(std::size_t part) {
+        if (part == lines.part_count) {
+          lengths[count] = 0;
+        } else if (lines.part_offsets[part + 1] > lines.part_offsets[part]) {
+          lengths[lines.part_offsets[part + 1] - 1] = 0;
+        }
+      });
+  exec.exclusive_scan(buffer);
+  return buffer;
+}
+
+}  // namespace GEOARC_TARGET
+}  // namespace geoarc

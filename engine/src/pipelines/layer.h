@@ -1,0 +1,34 @@
+// A caller's lines in the executor's memory.
+#pragma once
+
+#include "kernels/executor/executor.h"
+#include "kernels/sphere/line.h"
+
+namespace geoarc {
+inline namespace GEOARC_TARGET {
+
+class Layer {
+ public:
+  // `input` is 0 for a call's first input and 1 for its second. Coordinates are not checked here.
+  Layer(Executor& exec, const Lines& lines, int input);
+
+  const Lines& lines() const { return lines_; }  // As the caller gave them.
+  const LinesView& view() const { return view_; }
+
+  // Throws the CoordinateError for a vertex that first_refused() found.
+  [[noreturn]] void refuse(Executor& exec, VertexIndex vertex) const;
+
+ private:
+  Lines lines_;
+  int input_;
+  Buffer<const std::int64_t> part_offsets_, feature_offsets_;
+  Buffer<const LonLat> vertices_;
+  LinesView view_;
+};
+
+// For each vertex, and one more for the total, the length of all arcs before it. Differences are exact sums
+// of arcs' lengths. Requires coordinates that were checked.
+Buffer<FixedAngle> lengths_before(Executor& exec, const LinesView& lines);
+
+}  // namespace GEOARC_TARGET
+}  // namespace geoarc

@@ -1,0 +1,113 @@
+#include "engine/src/pipelines/measures.h"
+
+#include "kernels/contact/measure.h"
+#include "kernels/sphere/interpolate.h"
+
+namespace geoarc {
+inline namespace GEOARC_TARGET {
+namespace {
+
+// One copy of this long function serves both kernels.
+GEOARC_OUTLINE ContactMeasures<Lanes> measure(const LayerPair& layers, const Contact* contacts,
+                                              const LaneGroup& group) {
+  return measure_contacts<Lanes>(layers, [&](int i) -> const Contact& { return contacts[group.item(i)]; });
+}
+
+struct SideColumns {
+  LinesView lines;
+  const FixedAngle* lengths_before;
+  double radius_m;
+  double *dist_m, *fraction, *azimuth;
+
+  GEOARC_INLINE void write(std::size_t row, VertexIndex vertex, const ArcMeasures<Lanes>& measures,
+                           int i) const {
+    const VertexIndex first = lines.first_vertex_of(lines.feature_of(lines.part_of(vertex)));
+    dist_m[row] = metres(
+        lengths_before[vertex] - lengths_before[first] + to_fixed(lane(measures.degrees_along, i)), radius_m);
+    fraction[row] = lane(measures.fraction, i);
+    azimuth[row] = lane(measures.azimuth, i);
+  }
+};
+
+struct WriteMeasures {
+  LayerPair layers;
+  const Contact* contacts;
+  std::size_t count;
+  SideColumns a, b;
+  double* angle;
+  std::int8_t* direction;
+
+  GEOARC_INLINE void operator()(std::size_t group_index) const {
+    const LaneGroup group(group_index, count);
+    const ContactMeasures<Lanes> measures = measure(layers, contacts, group);
+    for (int i = 0; i < group.count; ++i) {
+      const std::size_t row = group.item(i);
+      a.write(row, contacts[row].a, measures.a, i);
+      b.write(row, contacts[row].b, measures.b, i);
+      angle[row] = lane(measures.angle, i);
+      direction[row] = contacts[row].kind == ContactKind::kCross ? contacts[row].direction : std::int8_t{0};
+    }
+  }
+};
+
+struct KeepWanted {
+  LayerPair layers;
+  const Contact* contacts;
+  std::size_t count;
+  double min_angle, max_dt;
+  const double *a_times, *b_times;
+
+  GEOARC_INLINE void operator()(std::size_t group_index, const Sink<Contact>& kept) const {
+    const LaneGroup group(group_index, count);
+    const ContactMeasures<Lanes> measures = measure(layers, contacts, group);
+    for (int i = 0; i < group.count; ++i) {
+      const Contact& contact = contacts[group.item(i)];
+      const bool is_steep = min_angle == 0 || lane(measures.angle, i) >= min_angle;
+      const bool is_timely =
+          a_times == nullptr || abs(value_along(b_times, contact.b, lane(measures.b.fraction, i)) -
+                                    value_along(a_times, contact.a, lane(measures.a.fraction, i))) <= max_dt;
+      if (is_steep && is_timely) kept.push(contact);
+    }
+  }
+};
+
+}  // namespace
+
+Measures start_measures(Executor& exec, const ContactQuery& query, const Buffer<Contact>& contacts) {
+  const std::size_t count = contacts.size();
+  if (count == 0) return {};
+  const LayerPair layers = query.layers();
+  const auto a_before = lengths_before(exec, layers.a);
+  const auto b_before = layers.one_layer ? a_before : lengths_before(exec, layers.b);
+  const auto column = [&] { return exec.allocate<double>(count); };
+  Measures all{column(), column(), column(), column(),
+               column(), column(), column(), exec.allocate<std::int8_t>(count)};
+  const double radius_m = query.options.sphere.radius_m;
+  const SideColumns a{
+      layers.a, a_before.data(), radius_m, all.a_dist_m.data(), all.a_fraction.data(), all.a_azimuth.data()};
+  const SideColumns b{
+      layers.b, b_before.data(), radius_m, all.b_dist_m.data(), all.b_fraction.data(), all.b_azimuth.data()};
+  exec.for_each(lane_groups(count),
+                WriteMeasures{layers, contacts.data(), count, a, b, all.angle.data(), all.direction.data()},
+                kHeavyGrain);
+  exec.end_stage("measure");
+  start_downloads(exec, all.a_dist_m, all.b_dist_m, all.a_fraction, all.b_fraction, all.a_azimuth,
+                  all.b_azimuth, all.angle, all.direction);
+  return all;
+}
+
+Buffer<Contact> filter_contacts(Executor& exec, const ContactQuery& query, const Buffer<Contact>& contacts) {
+  Queue<Contact> kept;
+  kept.make_room(exec, contacts.size());
+  exec.emit(lane_groups(contacts.size()),
+            KeepWanted{query.layers(), contacts.data(), contacts.size(), query.options.min_angle,
+                       query.options.max_dt, query.a_times.data(), query.b_times.data()},
+            kept);
+  // A copy, so that a few survivors do not keep a whole batch's memory.
+  const auto exact = exec.allocate<Contact>(kept.size);
+  exec.copy(kept.data(), kept.size, exact.data());
+  return exact;
+}
+
+}  // namespace GEOARC_TARGET
+}  // namespace geoarc

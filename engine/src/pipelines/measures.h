@@ -1,0 +1,16 @@
+// Distances and angles at contacts, to report or to filter by.
+#pragma once
+
+#include "engine/src/pipelines/contact_search.h"
+
+namespace geoarc {
+inline namespace GEOARC_TARGET {
+
+// The columns are on their way to the host: see Executor::start_download.
+Measures start_measures(Executor& exec, const ContactQuery& query, const Buffer<Contact>& contacts);
+
+// Those that pass min_angle and max_dt.
+Buffer<Contact> filter_contacts(Executor& exec, const ContactQuery& query, const Buffer<Contact>& contacts);
+
+}  // namespace GEOARC_TARGET
+}  // namespace geoarc

@@ -1,0 +1,217 @@
+#include "engine/src/pipelines/runs.h"
+
+#include <bit>
+
+#include "kernels/index/curve_key.h"
+#include "kernels/sphere/validity.h"
+
+namespace geoarc {
+inline namespace GEOARC_TARGET {
+namespace {
+
+GEOARC_INLINE int log2_of(float size) { return static_cast<int>(same_bits<std::uint32_t>(size) >> 23) - 127; }
+
+struct RunCensus {
+  std::uint64_t kept = 0, arcs_to_split = 0, sum_of_size_log2 = 0;
+  VertexIndex first_refused = kNoVertex;
+
+  GEOARC_INLINE RunCensus operator+(const RunCensus& other) const {
+    return {kept + other.kept, arcs_to_split + other.arcs_to_split, sum_of_size_log2 + other.sum_of_size_log2,
+            min(first_refused, other.first_refused)};
+  }
+};
+
+struct BoxRun {
+  LinesView lines;
+  BoxedRun* boxed;
+  RunKey* keys;
+  std::uint32_t first_index;
+
+  // Leaves the run out of the tree if it has no length, is refused, or is to be split.
+  GEOARC_INLINE RunCensus operator()(Run run, std::size_t at) const {
+    keys[at] = {0, static_cast<std::uint32_t>(first_index + at), 0};
+    Octet<double> lon;
+    Octet<double> lat;
+    load_run(lines, run, lon, lat);
+    if (bits(in_range(lon, lat, lines.unit)) != 0xff) return {0, 0, 0, refused_in(run)};
+    Box box = box_of_points(rough_vector(lon, lat, lines.unit));
+    const float extent = size_of(box);
+    if (extent > kLongRunSize) {
+      const VertexIndex refused = extent > 1.99F * kGridPerRadius ? refused_in(run) : kNoVertex;
+      if (refused != kNoVertex) return {0, 0, 0, refused};
+      if (run.vertices > 2) {
+        boxed[at].run = run;
+        keys[at].place = kToSplit;
+        return {0, run.vertices - 1, 0, kNoVertex};
+      }
+      box = box_of_arc(lines, run);
+    } else {
+      if (extent <= 3 && is_whole_point(run)) run.vertices = 1;
+      if (run.vertices > 1 && extent == 0 && bits((lon != lon[0]) | (lat != lat[0])) == 0) return {};
+      box = box_of_short_run(box);
+    }
+    run.size = size_of(box);
+    boxed[at] = {run, box};
+    keys[at].place = curve_key(box);
+    keys[at].size = run.size;
+    return {1, 0, static_cast<std::uint64_t>(log2_of(run.size)), kNoVertex};
+  }
+
+  static constexpr std::uint64_t kToSplit = ~std::uint64_t{0};
+
+ private:
+  GEOARC_OUTLINE VertexIndex refused_in(const Run& run) const {
+    const std::size_t at = first_refused(lines.vertices + run.first, run.vertices, lines.unit);
+    return at < run.vertices ? run.first + static_cast<VertexIndex>(at) : kNoVertex;
+  }
+
+  GEOARC_INLINE bool is_whole_point(const Run& run) const {
+    const Line line = lines.line(run.part);
+    return run.first == line.first && line.is_point();
+  }
+};
+
+struct CountRuns {
+  const std::int64_t* part_offsets;
+
+  GEOARC_INLINE std::uint64_t operator()(std::size_t part) const {
+    const auto vertices = static_cast<std::size_t>(part_offsets[part + 1] - part_offsets[part]);
+    return vertices <= 1 ? vertices : ceil_div(vertices - 1, kRunArcs);
+  }
+};
+
+struct CutParts {
+  RangeWalk walk;
+  BoxRun box_run;
+
+  GEOARC_INLINE RunCensus operator()(std::size_t work_item) const {
+    RunCensus census;
+    walk.visit(work_item, [&](std::size_t part, std::size_t nth, std::size_t at) {
+      const Line line = box_run.lines.line(static_cast<std::uint32_t>(part));
+      const auto first = static_cast<VertexIndex>(line.first + nth * kRunArcs);
+      census =
+          census +
+          box_run({first, static_cast<std::uint32_t>(part), min(line.last - first, kRunArcs) + 1, 0}, at);
+    });
+    return census;
+  }
+};
+
+struct FindBoxed {
+  const BoxedRun* pieces[2];
+  std::size_t first_size;
+
+  GEOARC_INLINE const BoxedRun& operator()(const RunKey& key) const {
+    return key.index < first_size ? pieces[0][key.index] : pieces[1][key.index - first_size];
+  }
+};
+
+struct TimeCensus {
+  double from = HUGE_VAL, until = -HUGE_VAL;
+  std::int64_t sum_of_duration_log2 = 0;
+
+  GEOARC_INLINE TimeCensus operator+(const TimeCensus& other) const {
+    return {min(from, other.from), max(until, other.until),
+            sum_of_duration_log2 + other.sum_of_duration_log2};
+  }
+};
+
+}  // namespace
+
+Runs::Runs(Executor& exec, const Layer& layer, const Times& times) {
+  const LinesView& lines = layer.view();
+  const Ranges parts = make_ranges(exec, lines.part_count, CountRuns{lines.part_offsets});
+  boxed_[0] = exec.allocate<BoxedRun>(parts.items);
+  keys_[0] = exec.allocate<RunKey>(parts.items);
+  const CutParts cut{RangeWalk(parts), {lines, boxed_[0].data(), keys_[0].data(), 0}};
+  const RunCensus census = exec.reduce(cut.walk.size(), RunCensus(), cut, Plus(), RangeWalk::kGrain);
+  if (census.first_refused != kNoVertex) layer.refuse(exec, census.first_refused);
+  size_ = census.kept;
+  usual_size_log2_ = size_ != 0 ? static_cast<int>(census.sum_of_size_log2 / size_) : log2_of(kLongRunSize);
+  if (census.arcs_to_split != 0) split_long_runs(exec, lines, census.arcs_to_split);
+  if (times.values != nullptr && size_ != 0) order_by_time_first(exec, times);
+}
+
+void Runs::split_long_runs(Executor& exec, const LinesView& lines, std::size_t arcs) {
+  const BoxedRun* const whole = boxed_[0].data();
+  const RunKey* const keys = keys_[0].data();
+  Queue<Run> singles;
+  singles.make_room(exec, arcs);
+  exec.emit(
+      keys_[0].size(),
+      GEOARC_LAMBDA(std::size_t at, const Sink<Run>& sink) {
+        if (keys[at].place != BoxRun::kToSplit) return;
+        const Run& run = whole[at].run;
+        Run* const out = sink.claim(run.vertices - 1);
+        for (std::uint32_t arc = 0; out != nullptr && arc + 1 < run.vertices; ++arc)
+          out[arc] = {run.first + arc, run.part, 2, 0};
+      },
+      singles);
+  boxed_[1] = exec.allocate<BoxedRun>(arcs);
+  keys_[1] = exec.allocate<RunKey>(arcs);
+  const BoxRun box_run{lines, boxed_[1].data(), keys_[1].data(), static_cast<std::uint32_t>(keys_[0].size())};
+  const Run* const single = singles.data();
+  size_ += exec.reduce(
+                   arcs, RunCensus(), GEOARC_LAMBDA(std::size_t at) { return box_run(single[at], at); })
+               .kept;
+}
+
+// Runs of one period come together, each period in curve order. A period spans the greatest time difference
+// and a usual run, so that a run need be compared only with the periods beside its own.
+void Runs::order_by_time_first(Executor& exec, const Times& times) {
+  const FindBoxed find{{boxed_[0].data(), boxed_[1].data()}, keys_[0].size()};
+  TimeCensus census;
+  for (const Buffer<RunKey>& piece : keys_) {
+    const RunKey* const keys = piece.data();
+    census = census +
+             exec.reduce(
+                 piece.size(), TimeCensus(), GEOARC_LAMBDA(std::size_t at) {
+                   if (keys[at].size == 0) return TimeCensus();
+                   const Octet<double> of_run = times.of(find(keys[at]).run);
+                   const double duration = min(max(greatest(of_run) - least(of_run), times.max_dt), 1e30);
+                   return TimeCensus{least(of_run), greatest(of_run), log2_of(static_cast<float>(duration))};
+                 });
+  }
+  constexpr double kMostPeriods = 1 << 24;
+  const double span = census.until - census.from;
+  const double usual =
+      std::ldexp(4.0, static_cast<int>(census.sum_of_duration_log2 / static_cast<std::int64_t>(size_)));
+  if (!(span > usual) || std::isinf(span)) return;
+  const double period = std::max(usual, span / kMostPeriods);
+  const int period_bits = std::bit_width(static_cast<std::uint64_t>(span / period));
+  const double start = census.from;
+  for (const Buffer<RunKey>& piece : keys_) {
+    RunKey* const keys = piece.data();
+    exec.for_each(
+        piece.size(), GEOARC_LAMBDA(std::size_t at) {
+          if (keys[at].size == 0) return;
+          const auto nth =
+              static_cast<std::uint64_t>((times.values[find(keys[at]).run.first] - start) / period);
+          keys[at].place = nth << (kCurveKeyBits - period_bits) | keys[at].place >> period_bits;
+        });
+  }
+}
+
+// Runs far larger than is usual sort apart, by size: among small ones they would swell every box above them.
+void Runs::sort_into(Executor& exec, Run* runs, Family* families) const {
+  const FindBoxed find{{boxed_[0].data(), boxed_[1].data()}, keys_[0].size()};
+  const int largest_usual_log2 = usual_size_log2_ + 3;
+  const std::size_t count = size_;
+  exec.sort(
+      std::span(keys_, keys_[1].empty() ? 1 : 2),
+      GEOARC_LAMBDA(const RunKey& key) {
+        const auto size_class =
+            static_cast<std::uint64_t>(max(log2_of(key.size) - largest_usual_log2, 0) / 2);
+        return SortKey{key.size == 0 ? ~std::uint64_t{0} : size_class << kCurveKeyBits | key.place, 0};
+      },
+      {.major = 64, .minor = 0},
+      GEOARC_LAMBDA(std::size_t rank, const RunKey& key) {
+        if (rank >= count) return;
+        const BoxedRun& boxed = find(key);
+        runs[rank] = boxed.run;
+        families[rank / 8].set(static_cast<int>(rank % 8), boxed.box, key.size, 0);
+      });
+}
+
+}  // namespace GEOARC_TARGET
+}  // namespace geoarc

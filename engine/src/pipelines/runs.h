@@ -1,0 +1,55 @@
+// Cutting a layer into runs, and sorting those along a space-filling curve.
+#pragma once
+
+#include "engine/src/pipelines/layer.h"
+#include "kernels/index/tree_view.h"
+
+namespace geoarc {
+inline namespace GEOARC_TARGET {
+
+// For a search that also prunes by time. `values` has one for each vertex, in the executor's memory.
+struct Times {
+  const double* values = nullptr;
+  double max_dt = 0;
+
+  GEOARC_INLINE Octet<double> of(const Run& run) const {
+    return Octet<double>::from(
+        [&](int i) { return values[run.first + min<std::uint32_t>(i, run.vertices - 1)]; });
+  }
+};
+
+struct BoxedRun {
+  Run run;
+  Box box;
+};
+
+struct RunKey {
+  std::uint64_t place;  // Along the curve.
+  std::uint32_t index;  // Of its BoxedRun.
+  float size;           // 0 if it is not to be in the tree.
+};
+
+class Runs {
+ public:
+  // Checks every coordinate on the way, and throws CoordinateError.
+  Runs(Executor& exec, const Layer& layer, const Times& times);
+
+  std::size_t size() const { return size_; }
+
+  // Writes the runs, and their boxes and sizes to the first families.
+  void sort_into(Executor& exec, Run* runs, Family* families) const;
+
+  // The steps of the constructor. Public, because nvcc allows device lambdas only in such functions.
+  void split_long_runs(Executor& exec, const LinesView& lines, std::size_t arcs);
+  void order_by_time_first(Executor& exec, const Times& times);
+
+ private:
+  // Runs as first cut, and the single arcs of those that were too long.
+  Buffer<BoxedRun> boxed_[2];
+  Buffer<RunKey> keys_[2];
+  std::size_t size_ = 0;
+  int usual_size_log2_ = 0;
+};
+
+}  // namespace GEOARC_TARGET
+}  // namespace geoarc

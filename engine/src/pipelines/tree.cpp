@@ -1,0 +1,140 @@
+#include "engine/src/pipelines/tree.h"
+
+#include "engine/src/jobs.h"
+#include "geoarc/error.h"
+#include "kernels/index/fit_slab.h"
+
+namespace geoarc {
+inline namespace GEOARC_TARGET {
+namespace {
+
+std::uint32_t families_for(std::uint32_t nodes) { return static_cast<std::uint32_t>(ceil_div(nodes, 8)); }
+
+// Every lane of every family of a level. The spare lanes of its last family stand for its last node.
+struct LevelLanes {
+  Tree::Level level;
+
+  std::size_t size() const { return std::size_t{8} * families_for(level.nodes); }
+  GEOARC_INLINE std::uint32_t family(std::size_t i) const {
+    return level.first_family + static_cast<std::uint32_t>(i / 8);
+  }
+  GEOARC_INLINE std::uint32_t node(std::size_t i) const {
+    return min(static_cast<std::uint32_t>(i), level.nodes - 1);
+  }
+  static GEOARC_INLINE int lane(std::size_t i) { return static_cast<int>(i % 8); }
+};
+
+}  // namespace
+
+Tree::Tree(Executor& exec, const Layer& layer, const Times& times) {
+  const Runs runs(exec, layer, times);
+  exec.end_stage("bound runs");
+  if (runs.size() == 0) return;
+  levels_ = {{0, static_cast<std::uint32_t>(runs.size())}};
+  do {
+    const Level below = levels_.back();
+    levels_.push_back({below.first_family + families_for(below.nodes), families_for(below.nodes)});
+  } while (levels_.back().nodes > 1);
+  const std::size_t families = std::size_t{levels_.back().first_family} + 1;
+  if (8 * families > UINT32_MAX)
+    throw InputError("a layer has too many long arcs to index: the limit is 3.7 billion");
+  runs_ = exec.allocate<Run>(runs.size());
+  families_ = exec.allocate<Family>(families);
+  runs.sort_into(exec, runs_.data(), families_.data());
+  enclose_boxes(exec);
+  if (times.values != nullptr) add_times(exec, times);
+  exec.end_stage("sort into tree");
+}
+
+TreeView Tree::view() const {
+  return {runs_.data(),
+          families_.data(),
+          slabs_.data(),
+          times_.data(),
+          8 * levels_[1].first_family,
+          8 * levels_.back().first_family};
+}
+
+void Tree::enclose_boxes(Executor& exec) {
+  Family* const families = families_.data();
+  const std::size_t runs = runs_.size();
+  exec.for_each(
+      LevelLanes{levels_[0]}.size() - runs, GEOARC_LAMBDA(std::size_t spare) {
+        families[runs / 8].set(LevelLanes::lane(runs + spare), empty_box(), 0, 0);
+      });
+  for (std::size_t level = 1; level < levels_.size(); ++level) {
+    const LevelLanes lanes{levels_[level]};
+    const std::uint32_t below = levels_[level - 1].first_family;
+    exec.for_each(
+        lanes.size(), GEOARC_LAMBDA(std::size_t i) {
+          const std::uint32_t children = below + lanes.node(i);
+          const Box box = enclose(families[children].boxes);
+          families[lanes.family(i)].set(LevelLanes::lane(i), i == lanes.node(i) ? box : empty_box(),
+                                        size_of(box), children);
+        });
+  }
+}
+
+void Tree::add_times(Executor& exec, const Times& times) {
+  times_ = exec.allocate<TimeSpans>(families_.size());
+  TimeSpans* const spans = times_.data();
+  const Run* const runs = runs_.data();
+  for (std::size_t level = 0; level < levels_.size(); ++level) {
+    const LevelLanes lanes{levels_[level]};
+    const std::uint32_t below = level == 0 ? 0 : levels_[level - 1].first_family;
+    exec.for_each(
+        lanes.size(), GEOARC_LAMBDA(std::size_t i) {
+          const std::uint32_t node = lanes.node(i);
+          const TimeSpans inner =
+              level == 0 ? TimeSpans{times.of(runs[node]), times.of(runs[node])} : spans[below + node];
+          spans[lanes.family(i)].from.set(LevelLanes::lane(i), least(inner.from));
+          spans[lanes.family(i)].until.set(LevelLanes::lane(i), greatest(inner.until));
+        });
+  }
+}
+
+void Tree::add_slabs(Executor& exec, const LinesView& lines) {
+  if (empty() || has_slabs()) return;
+  slabs_ = exec.allocate<Slabs>(families_.size());
+  Slabs* const slabs = slabs_.data();
+  const Run* const runs = runs_.data();
+  const LevelLanes leaves{levels_[0]};
+  exec.for_each(
+      leaves.size(),
+      GEOARC_LAMBDA(std::size_t i) {
+        set_lane(slabs[i / 8], LevelLanes::lane(i), slab_of_run(lines, runs[leaves.node(i)]));
+      },
+      4 * kHeavyGrain);
+  for (std::size_t level = 1; level < levels_.size(); ++level) {
+    const LevelLanes lanes{levels_[level]};
+    const std::uint32_t below = levels_[level - 1].first_family;
+    exec.for_each(
+        lanes.size(),
+        GEOARC_LAMBDA(std::size_t i) {
+          set_lane(slabs[lanes.family(i)], LevelLanes::lane(i), enclose(slabs[below + lanes.node(i)]));
+        },
+        4 * kHeavyGrain);
+  }
+  exec.end_stage("fit slabs");
+}
+
+IndexedLines indexed(Executor& exec, const Operand& operand, int input) {
+  if (operand.index() != nullptr)
+    return *static_cast<const IndexedLines*>(operand.index()->state().indexed.get());
+  const Layer layer(exec, operand.lines(), input);
+  return {layer, Tree(exec, layer)};
+}
+
+}  // namespace GEOARC_TARGET
+
+template <class Exec>
+std::shared_ptr<const void> run_index(Exec& exec, const Lines& lines) {
+  const auto kept = std::make_shared<IndexedLines>(indexed(exec, lines, 0));
+  kept->tree.add_slabs(exec, kept->layer.view());
+  exec.wait();
+  return kept;
+}
+
+template std::shared_ptr<const void> run_index(Executor&, const Lines&);
+
+}  // namespace geoarc

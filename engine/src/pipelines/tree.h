@@ -1,0 +1,55 @@
+// The spatial index: runs binned by a radix sort, and their bounds reduced upward.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "engine/src/pipelines/runs.h"
+#include "geoarc/intersect.h"
+
+namespace geoarc {
+inline namespace GEOARC_TARGET {
+
+// Copies share their memory.
+class Tree {
+ public:
+  // Checks every coordinate on the way, and throws CoordinateError.
+  Tree(Executor& exec, const Layer& layer, const Times& times = {});
+
+  bool empty() const { return runs_.empty(); }
+  std::size_t run_count() const { return runs_.size(); }
+  std::size_t node_count() const { return 8 * families_.size(); }
+  TreeView view() const;  // Requires a tree that is not empty.
+
+  // Slabs cost as much as the rest of the tree, and pay only where boxes are crowded.
+  bool has_slabs() const { return !slabs_.empty(); }
+  void add_slabs(Executor& exec, const LinesView& lines);
+
+  // The steps of the constructor. Public, because nvcc allows device lambdas only in such functions.
+  void enclose_boxes(Executor& exec);
+  void add_times(Executor& exec, const Times& times);
+
+  struct Level {
+    std::uint32_t first_family;
+    std::uint32_t nodes;
+  };
+
+ private:
+  std::vector<Level> levels_;  // From the runs up to the root.
+  Buffer<Run> runs_;
+  Buffer<Family> families_;
+  Buffer<Slabs> slabs_;
+  Buffer<TimeSpans> times_;
+};
+
+// What an Index keeps.
+struct IndexedLines {
+  Layer layer;
+  Tree tree;
+};
+
+// The operand's kept index, or a new one without slabs. `input` is for messages, as in Layer.
+IndexedLines indexed(Executor& exec, const Operand& operand, int input);
+
+}  // namespace GEOARC_TARGET
+}  // namespace geoarc

@@ -1,0 +1,114 @@
+// What an Engine owns, and how a call reaches the back end that runs it.
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "geoarc/engine.h"
+#include "kernels/executor/cpu_executor.h"
+
+#ifdef GEOARC_WITH_CUDA
+#include "kernels/executor/cuda_executor.h"
+#endif
+
+namespace geoarc {
+
+class Gpu;
+
+// What Device::kAuto decides by. Estimates within a factor of two will do.
+struct Workload {
+  double thread_seconds = 0;         // On one CPU thread.
+  std::size_t transfer_bytes = 0;    // To the GPU and back.
+  int round_trips = 1;               // How often the host waits for the GPU.
+  std::optional<Device> bound_to{};  // Where inputs or a kept index already are.
+
+  template <class T>
+  void add_input(View<T> elements) {
+    if (elements.memory == Memory::kDevice) {
+      bind(Device::kGpu);
+    } else {
+      transfer_bytes += elements.size_bytes();
+    }
+  }
+  void bind(Device device);
+};
+
+Simd widest_simd();
+
+// Calls f(std::type_identity<CpuExecutor<simd>>()).
+template <class F>
+decltype(auto) with_simd([[maybe_unused]] Simd simd, const F& f) {
+#ifdef GEOARC_WITH_AVX512
+  if (simd == Simd::kAvx512) return f(std::type_identity<CpuExecutor<Simd::kAvx512>>());
+#endif
+#ifdef GEOARC_WITH_AVX2
+  if (simd == Simd::kAvx2) return f(std::type_identity<CpuExecutor<Simd::kAvx2>>());
+#endif
+  return f(std::type_identity<CpuExecutor<Simd::kPortable>>());
+}
+
+class Engine::State {
+ public:
+  explicit State(const EngineOptions& options);
+
+  // Picks a device, and returns pipeline(executor).
+  template <class Pipeline>
+  decltype(auto) run(const Workload& workload, const Pipeline& pipeline) {
+    Call call(*this, workload);
+#ifdef GEOARC_WITH_CUDA
+    if (call.device() == Device::kGpu) {
+      CudaExecutor exec(*gpu_, options_.batch_size, call.clock());
+      return pipeline(exec);
+    }
+#endif
+    return with_simd(simd_, [&](auto type) -> decltype(auto) {
+      typename decltype(type)::type exec(*host_pool_, threads_, options_.batch_size, call.clock());
+      return pipeline(exec);
+    });
+  }
+
+  // Inside run(): the device that was picked.
+  Device running_on() const { return report_.device; }
+  // Tells this engine from every other, past and present.
+  std::uint64_t id() const { return id_; }
+
+ private:
+  friend class Engine;
+
+  // Holds the engine for one call and writes its report.
+  class Call {
+   public:
+    Call(State& state, const Workload& workload);
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+    ~Call();
+
+    Device device() const { return state_.report_.device; }
+    StageClock* clock() { return state_.options_.timing ? &clock_ : nullptr; }
+
+   private:
+    State& state_;
+    std::lock_guard<std::mutex> lock_;
+    StageClock clock_;
+    int callers_gpu_ = 0;
+  };
+
+  Device choose(const Workload& workload);
+  bool gpu_would_pay(const Workload& workload) const;
+  void start_gpu();
+  bool try_to_start_gpu();
+
+  EngineOptions options_;
+  std::uint64_t id_;
+  int threads_;
+  Simd simd_;
+  std::mutex mutex_;
+  std::shared_ptr<Pool> host_pool_;
+  std::shared_ptr<Gpu> gpu_;
+  bool gpu_is_missing_ = false;
+  CallReport report_;
+};
+
+}  // namespace geoarc

@@ -1,0 +1,98 @@
+// Bounding volumes in space, where poles and the antimeridian are nothing special.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/math/vector3.h"
+
+namespace geoarc {
+inline namespace GEOARC_TARGET {
+
+// Bounds lie on a whole-number grid of 6 mm: 60 times finer than floats, and fast on every GPU.
+inline constexpr double kGridPerRadius = 1e9;
+inline constexpr double kGridLimit = 1.05e9;  // Differences still fit 32 bits.
+
+template <class I>
+struct BoxOf {
+  Vec3<I> low, high;
+};
+using Box = BoxOf<std::int32_t>;
+using Boxes = BoxOf<Octet<std::int32_t>>;
+
+GEOARC_INLINE Box empty_box() {
+  constexpr auto kBeyond = static_cast<std::int32_t>(kGridLimit) + 1;
+  return {{kBeyond, kBeyond, kBeyond}, {-kBeyond, -kBeyond, -kBeyond}};
+}
+GEOARC_INLINE bool is_empty(const Box& box) { return box.low.x > box.high.x; }
+GEOARC_INLINE Box lane(const Boxes& boxes, int index) {
+  return {lane(boxes.low, index), lane(boxes.high, index)};
+}
+GEOARC_INLINE Boxes in_all_lanes(const Box& box) { return {in_all_lanes(box.low), in_all_lanes(box.high)}; }
+
+// The sum of the sides: at least the diagonal. Requires a box that is not empty.
+GEOARC_INLINE float size_of(const Box& box) { return manhattan_norm(convert<float>(box.high - box.low)); }
+
+GEOARC_INLINE Box enclose(const Boxes& boxes) {
+  return {{least(boxes.low.x), least(boxes.low.y), least(boxes.low.z)},
+          {greatest(boxes.high.x), greatest(boxes.high.y), greatest(boxes.high.z)}};
+}
+
+// A bit for each lane.
+GEOARC_INLINE unsigned overlapping(const Boxes& a, const Boxes& b) {
+  return bits(!((a.low.x > b.high.x) | (b.low.x > a.high.x) | (a.low.y > b.high.y) | (b.low.y > a.high.y) |
+                (a.low.z > b.high.z) | (b.low.z > a.high.z)));
+}
+
+// A box turned to lie along its contents. Long or parallel arcs fill a thin slab, where their boxes are
+// mostly empty space. The three axes are at right angles.
+template <class F, class I>
+struct SlabOf {
+  Vec3<I> centre;
+  Vec3<F> normal;  // Of unit length.
+  F half_thickness;
+  Vec3<F> half_length, half_height;
+};
+using Slab = SlabOf<float, std::int32_t>;
+using Slabs = SlabOf<Octet<float>, Octet<std::int32_t>>;
+
+GEOARC_INLINE Slab lane(const Slabs& slabs, int index) {
+  return {lane(slabs.centre, index), lane(slabs.normal, index), slabs.half_thickness[index],
+          lane(slabs.half_length, index), lane(slabs.half_height, index)};
+}
+GEOARC_INLINE Slabs in_all_lanes(const Slab& slab) {
+  return {in_all_lanes(slab.centre), in_all_lanes(slab.normal), slab.half_thickness,
+          in_all_lanes(slab.half_length), in_all_lanes(slab.half_height)};
+}
+
+GEOARC_INLINE void set_lane(Slabs& slabs, int index, const Slab& slab) {
+  set_lane(slabs.centre, index, slab.centre);
+  set_lane(slabs.normal, index, slab.normal);
+  slabs.half_thickness.set(index, slab.half_thickness);
+  set_lane(slabs.half_length, index, slab.half_length);
+  set_lane(slabs.half_height, index, slab.half_height);
+}
+
+// The tests below round about six times in floats, each by 2^-24 of a distance within the two volumes.
+// `sizes` is the sum of their boxes' sizes, which bounds those distances since the boxes overlap.
+GEOARC_INLINE Octet<float> float_slack(const Octet<float>& sizes) { return mul_add(sizes, 0x1p-21F, 2.0F); }
+
+// Lanes where `b` reaches between the two faces of `a`.
+GEOARC_INLINE unsigned reaches_slab(const Slabs& a, const Slabs& b, const Octet<float>& slack) {
+  const Octet<float> reach = abs(rough_dot(a.normal, b.normal)) * b.half_thickness +
+                             abs(rough_dot(a.normal, b.half_length)) +
+                             abs(rough_dot(a.normal, b.half_height));
+  return bits(abs(rough_dot(a.normal, convert<float>(b.centre - a.centre))) <=
+              reach + a.half_thickness + slack);
+}
+
+// Lanes whose boxes are empty give any answer.
+GEOARC_INLINE unsigned reaches_slab(const Slabs& a, const Boxes& b, const Octet<float>& slack) {
+  const Vec3<Octet<float>> low = convert<float>(b.low - a.centre);
+  const Vec3<Octet<float>> high = convert<float>(b.high - a.centre);
+  const Vec3<Octet<float>> tilt{abs(a.normal.x), abs(a.normal.y), abs(a.normal.z)};
+  return bits(abs(rough_dot(a.normal, low + high)) <=
+              mul_add(a.half_thickness + slack, 2.0F, rough_dot(tilt, high - low)));
+}
+
+}  // namespace GEOARC_TARGET
+}  // namespace geoarc
