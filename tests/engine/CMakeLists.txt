@@ -1,0 +1,16 @@
+# These tests need no GDAL, so the program can be copied to a GPU host that lacks it.
+add_executable(geoarc-engine-tests
+  ../support/back_ends.cpp
+  intersect_api_test.cpp
+  intersect_checks.cpp
+  intersect_known_test.cpp
+  intersect_property_test.cpp
+)
+geoarc_compile_options(geoarc-engine-tests)
+target_compile_options(geoarc-engine-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+target_link_libraries(geoarc-engine-tests PRIVATE geoarc_test_support GTest::gtest_main)
+
+# One process for each device, so that the oracle's answers and CUDA's start-up are paid for once.
+add_test(NAME engine.cpu COMMAND geoarc-engine-tests --gtest_brief=1 --gtest_filter=-*/gpu*)
+add_test(NAME engine.gpu COMMAND geoarc-engine-tests --gtest_filter=*/gpu*)
+set_tests_properties(engine.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "There is no GPU to test")
