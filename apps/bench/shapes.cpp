@@ -1,0 +1,134 @@
+// Synthetic inputs that are hard for a spatial index, the same in every run.
+#include <cmath>
+#include <numbers>
+#include <random>
+
+#include "layers.h"
+
+namespace geoarc::bench {
+namespace {
+
+constexpr double kRadiansPerDegree = std::numbers::pi / 180;
+constexpr double kDegreesPerMetre = 1 / (kEarthRadiusM * kRadiansPerDegree);
+
+class Noise {
+ public:
+  explicit Noise(std::uint64_t seed) : bits_(seed) {}
+
+  // Uniform in [-size, size).
+  double operator()(double size) { return size * (static_cast<double>(bits_() >> 11) * 0x1p-52 - 1); }
+
+ private:
+  std::mt19937_64 bits_;
+};
+
+// Where a point goes when the sphere is turned to carry 0 0 north to `origin`'s latitude, then east.
+LonLat moved(LonLat point, LonLat origin) {
+  const double lon = point.lon * kRadiansPerDegree;
+  const double lat = point.lat * kRadiansPerDegree;
+  const double tilt = origin.lat * kRadiansPerDegree;
+  const double outward = std::cos(lat) * std::cos(lon);
+  const double x = outward * std::cos(tilt) - std::sin(lat) * std::sin(tilt);
+  const double y = std::cos(lat) * std::sin(lon);
+  const double z = outward * std::sin(tilt) + std::sin(lat) * std::cos(tilt);
+  return {std::remainder(origin.lon + std::atan2(y, x) / kRadiansPerDegree, 360),
+          std::atan2(z, std::hypot(x, y)) / kRadiansPerDegree};
+}
+
+// Lines that wander in a square, and turn about at its edge.
+Layer wanderers(int lines, int arcs, LonLat centre, double width_m, double step_m) {
+  Noise noise(1);
+  Layer layer;
+  for (int line = 0; line < lines; ++line) {
+    double east_m = noise(width_m / 2);
+    double north_m = noise(width_m / 2);
+    double heading_rad = noise(std::numbers::pi);
+    for (int vertex = 0; vertex <= arcs; ++vertex) {
+      layer.vertices.push_back(moved({east_m * kDegreesPerMetre, north_m * kDegreesPerMetre}, centre));
+      const bool outside = std::abs(east_m) > width_m / 2 || std::abs(north_m) > width_m / 2;
+      heading_rad = noise(0.2) + (outside ? std::atan2(-east_m, -north_m) : heading_rad);
+      east_m += step_m * std::sin(heading_rad);
+      north_m += step_m * std::cos(heading_rad);
+    }
+    layer.end_line();
+  }
+  return layer;
+}
+
+// Arcs of 6,700 km side by side in a band of 10 degrees, aslant to every axis. They are meridians of a
+// turned sphere, so they never meet unless `jitter`, in spacings, moves their ends past each other's.
+Layer bundle(int arcs, double shift, double jitter, std::uint64_t seed) {
+  constexpr LonLat kTurn{-70, 40};
+  const double spacing_deg = 10.0 / arcs;
+  Noise noise(seed);
+  Layer layer;
+  for (int arc = 0; arc < arcs; ++arc) {
+    for (const double lat : {-30.0, 30.0}) {
+      layer.vertices.push_back(moved({60 + spacing_deg * (arc + shift + noise(jitter)), lat}, kTurn));
+    }
+    layer.end_line();
+  }
+  return layer;
+}
+
+// Arcs of some 15 km all over the globe, in no order.
+Layer scattered_arcs(int arcs) {
+  Noise noise(2);
+  Layer layer;
+  for (int arc = 0; arc < arcs; ++arc) {
+    const LonLat start{noise(180), std::asin(noise(1)) / kRadiansPerDegree};
+    layer.vertices.insert(layer.vertices.end(), {start, moved({noise(0.2), noise(0.2)}, start)});
+    layer.end_line();
+  }
+  return layer;
+}
+
+// One line that winds from pole to pole, in loops that cross its neighbouring turns.
+Layer long_spiral(int arcs) {
+  Layer layer;
+  for (int vertex = 0; vertex <= arcs; ++vertex) {
+    const double along = static_cast<double>(vertex) / arcs;
+    layer.vertices.push_back(
+        {std::remainder(360 * 500 * along, 360), 160 * along - 80 + 0.2 * std::sin(vertex / 41.0)});
+  }
+  layer.end_line();
+  return layer;
+}
+
+// A grid of rings with ragged sides, each shared vertex for vertex with a neighbour.
+Layer mosaic(int cells, int arcs_per_side) {
+  constexpr int kSides[4][2] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
+  const double step_deg = 0.3 / arcs_per_side;
+  const auto vertex = [&](int x, int y) {
+    return LonLat{step_deg * (x + 0.3 * std::sin(1.7 * x + 2.9 * y)),
+                  20 + step_deg * (y + 0.3 * std::sin(2.3 * x + 1.3 * y))};
+  };
+  Layer layer;
+  for (int cell = 0; cell < cells * cells; ++cell) {
+    int x = cell % cells * arcs_per_side;
+    int y = cell / cells * arcs_per_side;
+    layer.vertices.push_back(vertex(x, y));
+    for (const auto& [east, north] : kSides) {
+      for (int arc = 0; arc < arcs_per_side; ++arc) layer.vertices.push_back(vertex(x += east, y += north));
+    }
+    layer.end_line();
+  }
+  return layer;
+}
+
+}  // namespace
+
+std::optional<Layer> make_shape(const std::string& name) {
+  if (name == "harbour") return wanderers(1000, 1000, {4.1, 51.95}, 4000, 2);
+  if (name == "polar") return wanderers(2000, 1000, {0, 90}, 400e3, 100);
+  if (name == "ten-arcs") return wanderers(2, 5, {23.5, 37.8}, 20e3, 10e3);
+  if (name == "parallel") return bundle(100'000, 0, 0, 1);
+  if (name == "weft") return bundle(50'000, 0, 0.3, 1);
+  if (name == "warp") return bundle(50'000, 0.5, 0.3, 2);
+  if (name == "scattered") return scattered_arcs(1'000'000);
+  if (name == "spiral") return long_spiral(5'000'000);
+  if (name == "mosaic") return mosaic(100, 50);
+  return std::nullopt;
+}
+
+}  // namespace geoarc::bench
