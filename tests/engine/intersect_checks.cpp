@@ -13,6 +13,7 @@ namespace geoarc::test {
 namespace {
 
 using oracle::Contact;
+using oracle::Pass;
 
 // The first name whose check failed.
 std::string first_failed(std::initializer_list<std::pair<const char*, bool>> checks) {
@@ -41,16 +42,24 @@ std::string wrong_geometry(const Contact& got, const Contact& want, AngleUnit un
 }
 
 std::string wrong_measure(const Contact& got, const Contact& want, AngleUnit unit) {
+  // A shallow crossing's place along a line is a computed position, and has a position's accuracy.
+  const bool is_shallow = want.kind == ContactKind::kCross && want.angle < 1e-3 * half_turn(unit) / 180;
+  const auto dist_matches = [&](const Pass& value, const Pass& exact) {
+    return length_matches(value.dist_m, exact.dist_m) ||
+           (is_shallow && std::abs(value.dist_m - exact.dist_m) <= 1e-12);
+  };
   // interpolate() needs the ends exactly. Between them, a fraction is a ratio of two lengths.
-  const auto fraction_matches = [](double value, double exact) {
-    return std::abs(value - exact) <= (exact == 0 || exact == 1 ? 0 : 0x1p-52);
+  const auto fraction_matches = [&](const Pass& value, const Pass& exact) {
+    const double error = std::abs(value.fraction - exact.fraction);
+    if (exact.fraction == 0 || exact.fraction == 1) return error == 0;
+    return error <= 0x1p-52 || (is_shallow && error * exact.arc_length_m <= 1e-12);
   };
   const bool no_north = std::abs(want.start.at.lat) == half_turn(unit) / 2;
   return first_failed({{"direction", got.direction == want.direction},
-                       {"a_dist", length_matches(got.a.dist_m, want.a.dist_m)},
-                       {"b_dist", length_matches(got.b.dist_m, want.b.dist_m)},
-                       {"a_fraction", fraction_matches(got.a.fraction, want.a.fraction)},
-                       {"b_fraction", fraction_matches(got.b.fraction, want.b.fraction)},
+                       {"a_dist", dist_matches(got.a, want.a)},
+                       {"b_dist", dist_matches(got.b, want.b)},
+                       {"a_fraction", fraction_matches(got.a, want.a)},
+                       {"b_fraction", fraction_matches(got.b, want.b)},
                        {"a_azimuth", no_north || angle_matches(got.a.azimuth, want.a.azimuth, unit)},
                        {"b_azimuth", no_north || angle_matches(got.b.azimuth, want.b.azimuth, unit)},
                        {"angle", angle_matches(got.angle, want.angle, unit)}});

@@ -26,7 +26,8 @@ struct Piece {
 };
 
 auto row_order(const Contact& contact) {
-  return std::tuple(contact.a.vertex, contact.a.fraction, contact.b.vertex, contact.b.fraction);
+  return std::tuple(contact.a.vertex, contact.a.fraction, contact.b.vertex, contact.b.fraction,
+                    contact.b_runs_back);
 }
 
 // The azimuths on which a line leaves a point backwards and forwards.
@@ -116,6 +117,11 @@ class Finder {
     }
     Contact contact = contact_at(first.from, first.meeting->points[0]);
     contact.kind = ContactKind::kOverlap;
+    const Vector& start = first.meeting->points[0];
+    const Vector b_heading = b_.edges[first.meeting->b_edge].arc.tangent(start);
+    contact.b.azimuth = from_radians(azimuth_rad(start, b_heading), sphere_.unit);
+    contact.angle = 0;
+    contact.b_runs_back = !first.b_runs_forward;
     contact.end = whole_ring ? contact.start : position(last->to, last->meeting->points[1]);
     contact.length_m = (length_rad * sphere_.radius_m).rounded();
     contact.a_last = a_.edges[last->meeting->a_edge].vertex;
@@ -154,6 +160,7 @@ class Finder {
     Pass pass{edge.feature, edge.vertex, 0, ((edge.start_rad + along_rad) * sphere_.radius_m).rounded(),
               kNan};
     if (!edge.arc.is_point) {
+      pass.arc_length_m = (edge.arc.length_rad * kEarthRadiusM).rounded();
       pass.fraction = (along_rad / edge.arc.length_rad).rounded();
       pass.azimuth = from_radians(azimuth_rad(p, edge.arc.tangent(p)), sphere_.unit);
     }

@@ -20,6 +20,7 @@ struct Pass {
   double fraction = 0;
   double dist_m = 0;
   double azimuth = 0;
+  double arc_length_m = 0;  // On the Earth.
 };
 
 struct Contact {
@@ -34,6 +35,7 @@ struct Contact {
   double length_m = 0;
   VertexIndex a_last = 0;
   bool whole_ring = false;
+  bool b_runs_back = false;
 };
 
 std::vector<Contact> contacts(const Lines& a, const Lines& b, const Sphere& sphere = {});
