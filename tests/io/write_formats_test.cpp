@@ -92,7 +92,9 @@ class EveryFormat : public testing::TestWithParam<std::string> {
  protected:
   std::string write(const Table& table) {
     std::string path = folder_.path("out." + GetParam());
-    io::write_table(table, {.path = path, .overwrite = true});
+    io::write_table(table, {.path = path, .overwrite = true, .on_notice = [](const std::string& notice) {
+                              ADD_FAILURE() << notice;
+                            }});
     return path;
   }
 
@@ -223,6 +225,13 @@ TEST(WriteShapefile, ClashingNamesAreMadeDistinctAndReported) {
   EXPECT_THAT(layer.names(), ElementsAre("n", "a_popula_2", "a_popula_3", "a_populati", "N_2", "a_größen"));
   EXPECT_EQ(layer.text(0, "a_popula_3"), "a_population_2020");
   EXPECT_THAT(notices, HasSubstr("a_population_2020 is a_popula_3"));
+}
+
+TEST(WriteShapefile, NoOptionCutsItsReals) {
+  const Folder folder;
+  io::write_table(one_column(FieldType::kReal, {1.25}),
+                  {.path = folder.path("out.shp"), .creation_options = {"RESIZE=YES"}});
+  EXPECT_EQ(WrittenLayer(folder.path("out.shp")).real(0, "x"), 1.25);
 }
 
 TEST(WriteShapefile, RefusesTextThatItWouldCut) {

@@ -30,8 +30,8 @@ Rgb ramp(double position) {
 
 std::string number_text(double value, int digits) {
   const double size = std::abs(value);
-  if (size < 1000 || size >= 1e10 || (digits > 4 && value != std::round(value)))
-    return fmt::format("{:.{}g}", value, digits);
+  if (size < 1e4 || size >= 1e10 || (digits > 4 && value != std::round(value)))
+    return fmt::format("{:.{}g}", value, size < 1000 ? digits : std::max(digits, 5));
   return fmt::format("{}{}", value < 0 ? "-" : "", grouped(std::llround(size)));
 }
 

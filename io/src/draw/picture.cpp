@@ -17,7 +17,7 @@ namespace {
 // On a dark ground the highest values stand out most, and the lowest still show.
 constexpr Rgb kEmptyColour = 0x0A0C12;
 constexpr Rgb kGraticuleColour = 0x20242E;
-constexpr Pen kOverlayPen{.colour = 0xE8ECF2, .line_width = 0.8, .dot_radius = 2, .opacity = 0.6};
+constexpr Pen kOverlayPen{.colour = 0xE8ECF2, .line_width = 0.8, .dot_radius = 2, .opacity = 0.5};
 
 struct PixelRange {
   int begin;
@@ -27,9 +27,9 @@ struct PixelRange {
 // At least one pixel, so that no cell is too small to see.
 PixelRange pixels_between(double low, double high, int size) {
   const bool is_small = high - low < 1;
-  const int begin = std::clamp(static_cast<int>(is_small ? (low + high) / 2 : low + 0.5), 0, size - 1);
-  return {.begin = begin,
-          .end = is_small ? begin + 1 : std::clamp(static_cast<int>(high + 0.5), begin + 1, size)};
+  const int begin = std::clamp(static_cast<int>(is_small ? (low + high) / 2 : std::round(low)), 0, size - 1);
+  const int end = is_small ? begin + 1 : static_cast<int>(std::round(high));
+  return {.begin = begin, .end = std::clamp(end, begin + 1, size)};
 }
 
 // Each pixel takes the greatest of its cells, so that its colour is still that of one cell. NaN where empty.

@@ -105,17 +105,17 @@ void Sketch::draw_paths(const Canvas& canvas, const Pen& pen) const {
 
 void Sketch::draw_dots(const Canvas& canvas, const Pen& pen) const {
   if (dots_.empty()) return;
-  constexpr double kCover = 0.02;  // Of the map, that the dots' squared radii may add up to.
+  constexpr double kLeastRadius = 1.2;
   cairo_t* cairo = canvas.cairo();
-  const double radius =
-      std::min(pen.dot_radius, std::sqrt(kCover * area(frame_) / static_cast<double>(dots_.size())) / 2);
+  const double spacing = std::sqrt(area(frame_) / static_cast<double>(dots_.size()));  // If spread evenly.
+  const double radius = std::clamp(spacing / 12, kLeastRadius, pen.dot_radius);
   canvas.set_colour(pen.colour, pen.opacity);
   cairo_set_line_width(cairo, 0.8);
   for (const Pixel& dot : dots_) {
-    if (radius < 0.6) {
+    if (spacing < 4) {
       cairo_rectangle(cairo, std::floor(dot.x), std::floor(dot.y), 1, 1);
     } else {
-      cairo_arc(cairo, dot.x, dot.y, std::max(radius, 1.0), 0, 2 * std::numbers::pi);
+      cairo_arc(cairo, dot.x, dot.y, radius, 0, 2 * std::numbers::pi);
     }
     cairo_fill_preserve(cairo);
     if (radius >= 3) {  // A rim tells neighbours apart.

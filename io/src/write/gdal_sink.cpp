@@ -118,7 +118,9 @@ class GdalSink final : public Sink {
       defaults.insert(defaults.end(), {"OVERWRITE=YES", "FID=" + unused_name("fid", fields_->names()),
                                        "GEOMETRY_NAME=" + unused_name("geom", fields_->names())});
     }
-    return with_defaults(output_.creation_options, defaults);
+    // Narrowing a shapefile's fields would cut its reals, which GDAL takes for padded text.
+    const std::vector<std::string> fixed(format_.is_shapefile() ? 1 : 0, "RESIZE=NO");
+    return with_defaults(with_defaults(fixed, output_.creation_options), defaults);
   }
 
   std::string layer_name() const {

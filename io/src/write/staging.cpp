@@ -136,7 +136,7 @@ void Staging::commit() try {
 void Staging::move_into_place() {
   std::vector<fs::path> staged = files_in(folder_);
   // The file that users open goes last, so that it never stands beside another result's sidecars.
-  std::ranges::partition(staged, [&](const fs::path& file) { return file != file_; });
+  std::partition(staged.begin(), staged.end(), [&](const fs::path& file) { return file != file_; });
   for (const fs::path& file : staged) {
     const fs::path old = target_.parent_path() / file.filename();
     if (!fs::exists(old)) continue;

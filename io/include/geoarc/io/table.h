@@ -100,7 +100,7 @@ class Table {
   template <class FillRow>
   void add_group(const std::vector<Heading>& headings, FillRow fill_row) {
     fillers_.emplace_back([fill_row, column = headings_.size()](Block& block) {
-      FillRow cursor = fill_row;
+      FillRow cursor = fill_row;  // NOLINT(performance-unnecessary-copy-initialization): it may be mutable.
       for (std::size_t i = 0; i < block.rows; ++i) {
         cursor(block.first_row + i, block.cells.data() + i * block.width + column);
       }
