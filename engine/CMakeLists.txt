@@ -24,6 +24,7 @@ geoarc_add_back_ends(geoarc_engine back_ends
   src/pipelines/layer.cpp
   src/pipelines/measures.cpp
   src/pipelines/overlaps.cpp
+  src/pipelines/points.cpp
   src/pipelines/refine.cpp
   src/pipelines/runs.cpp
   src/pipelines/tree.cpp
