@@ -51,6 +51,13 @@ double warm_median_s(std::vector<double> seconds) {
   return seconds[seconds.size() / 2];
 }
 
+// The smallest jobs are not held to the bound: their memory is all fixed cost.
+void print_memory(std::size_t peak_bytes, std::size_t bound_bytes) {
+  const double peak_mb = static_cast<double>(peak_bytes) / 1e6;
+  const double bound_mb = static_cast<double>(bound_bytes) / 1e6;
+  std::printf(" %.1f / %.1f%s |", peak_mb, bound_mb, peak_mb > std::max(bound_mb, 1.0) ? " **over**" : "");
+}
+
 EngineOptions options_for(Device device, const Settings& settings) {
   EngineOptions options = settings.engine;
   options.device = device;
@@ -80,8 +87,8 @@ class JobRun {
 
     const CallReport report = engine.last_call();
     print_times(name, trial, outcome);
-    std::printf(" %.1f / %.1f | %016" PRIx64 "%s |\n", static_cast<double>(report.peak_bytes) / 1e6,
-                static_cast<double>(64 * vertices + 128 * outcome.rows) / 1e6, outcome.checksum,
+    print_memory(report.peak_bytes, 64 * vertices + 128 * outcome.rows);
+    std::printf(" %016" PRIx64 "%s |\n", outcome.checksum,
                 verdict(outcome.checksum == first_->outcome.checksum));
     for (const StageTime& stage : report.stages) {
       std::printf("| | - %s | | | %.3f | | | |\n", stage.name.c_str(), 1e3 * stage.seconds);

@@ -89,7 +89,7 @@ Layer long_spiral(int arcs) {
   for (int vertex = 0; vertex <= arcs; ++vertex) {
     const double along = static_cast<double>(vertex) / arcs;
     layer.vertices.push_back(
-        {std::remainder(360 * 500 * along, 360), 160 * along - 80 + 0.2 * std::sin(vertex / 41.0)});
+        {std::remainder(360 * 500 * along, 360), 160 * along - 80 + 0.4 * std::sin(vertex / 41.0)});
   }
   layer.end_line();
   return layer;

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numbers>
 #include <sstream>
-#include <tuple>
 #include <utility>
 
 #include "support/tolerance.h"
@@ -73,19 +72,6 @@ std::string wrong_column(const Contact& got, const Contact& want, AngleUnit unit
   if (column.empty() && !too_flat_for_promises) column = wrong_geometry(got, want, unit);
   if (column.empty() && !too_flat_for_promises && measures) column = wrong_measure(got, want, unit);
   return column;
-}
-
-// Two overlaps can start at the same places, if B arrives and leaves along A. Their order is the engine's
-// own.
-void settle_ties(Rows& rows) {
-  const auto place = [](const Contact& row) {
-    return std::tuple(row.kind, row.a.vertex, row.b.vertex, row.start.at);
-  };
-  for (std::size_t i = 1; i < rows.size(); ++i) {
-    if (place(rows[i - 1]) == place(rows[i]) && rows[i - 1].length_m > rows[i].length_m) {
-      std::swap(rows[i - 1], rows[i]);
-    }
-  }
 }
 
 std::string describe(const Inputs& inputs, const Rows& rows, std::size_t index) {
@@ -163,10 +149,8 @@ ContactCounts counts_of(const Rows& rows) {
   return {count(ContactKind::kCross), count(ContactKind::kTouch), count(ContactKind::kOverlap)};
 }
 
-std::string first_fault(const Inputs& inputs, const Contacts& got, Rows want) {
-  Rows rows = rows_of(got);
-  settle_ties(rows);
-  settle_ties(want);
+std::string first_fault(const Inputs& inputs, const Contacts& got, const Rows& want) {
+  const Rows rows = rows_of(got);
   for (std::size_t i = 0; i < std::max(rows.size(), want.size()); ++i) {
     const std::string column =
         i < std::min(rows.size(), want.size())

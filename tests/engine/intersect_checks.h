@@ -38,7 +38,7 @@ Rows rows_of(const Contacts& contacts);
 ContactCounts counts_of(const Rows& rows);
 
 // The first row that is not as promised, with the features that give it.
-std::string first_fault(const Inputs& inputs, const Contacts& got, Rows want);
+std::string first_fault(const Inputs& inputs, const Contacts& got, const Rows& want);
 
 // The same, from calls with measures and without, and from count_contacts().
 std::string first_fault(Engine& engine, const Problem& problem);

@@ -122,7 +122,7 @@ class Finder {
     contact.b.azimuth = from_radians(azimuth_rad(start, b_heading), sphere_.unit);
     contact.angle = 0;
     contact.b_runs_back = !first.b_runs_forward;
-    contact.end = whole_ring ? contact.start : position(last->to, last->meeting->points[1]);
+    contact.end = position(last->to, last->meeting->points[1]);
     contact.length_m = (length_rad * sphere_.radius_m).rounded();
     contact.a_last = a_.edges[last->meeting->a_edge].vertex;
     contact.whole_ring = whole_ring;
