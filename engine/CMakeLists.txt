@@ -12,6 +12,7 @@ add_library(geoarc_engine SHARED
   src/index.cpp
   src/intersect.cpp
   src/state.cpp
+  src/tracks.cpp
   src/workloads.cpp
 )
 add_library(geoarc::engine ALIAS geoarc_engine)

@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
-add_executable(geoarc EXCLUDE_FROM_ALL
+add_executable(geoarc
   columns.cpp
   input_options.cpp
   job.cpp

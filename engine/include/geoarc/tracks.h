@@ -1,0 +1,52 @@
+// Joins a table of fixes into tracks.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "geoarc/geometry.h"
+
+namespace geoarc {
+
+// A step that is longer than a limit is no arc: the track goes on in a new part.
+struct TrackRules {
+  double radius_m = kEarthRadiusM;
+  double max_gap_m = std::numeric_limits<double>::infinity();
+  double max_gap_time = std::numeric_limits<double>::infinity();  // In the unit of the times.
+  int threads = 0;                                                // 0: as many as the process may use.
+};
+
+// The offsets of a Lines whose features are tracks.
+struct TrackParts {
+  std::vector<std::int64_t> part_offsets;
+  std::vector<std::int64_t> feature_offsets;
+};
+
+struct Tracks : TrackParts {
+  std::vector<VertexIndex> order;  // For each vertex of the tracks, its fix.
+};
+
+// Fixes with equal ids form a track, and without ids all form one. Tracks are in the order of their first
+// appearance. Each is ordered by time if there are times, and otherwise and among equal times as given.
+// All arrays are in host memory. Throws UsageError if their sizes differ, and InputError for a time that is
+// NaN.
+Tracks build_tracks(const Points& fixes, std::span<const std::int64_t> ids, std::span<const double> times,
+                    const TrackRules& rules = {});
+
+// For lines that are in order already. A time that is NaN makes no gap.
+TrackParts break_at_gaps(const Lines& tracks, std::span<const double> times, const TrackRules& rules);
+
+struct LongSteps {
+  std::vector<VertexIndex> arcs;  // Ascending.
+  double longest_m = 0;
+  double suggested_max_gap_m = 0;  // 1, 2 or 5 times a power of ten, and below them all.
+};
+
+// Steps over 20 times a track's usual one, which are likely to be gaps in the record. The usual step is the
+// upper quartile of the track's steps or of all tracks' steps, whichever is longer. Steps of no length do not
+// count.
+LongSteps find_long_steps(const Lines& tracks, const TrackRules& rules = {});
+
+}  // namespace geoarc

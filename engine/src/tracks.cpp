@@ -1,0 +1,206 @@
+#include "geoarc/tracks.h"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <string>
+#include <unordered_map>
+
+#include "geoarc/error.h"
+
+namespace geoarc {
+namespace {
+
+constexpr double kLongStepFactor = 20;
+
+// Below this many fixes, threads cost more than they save.
+constexpr std::size_t kFewestForThreads = 100'000;
+
+int thread_count(const TrackRules& rules, std::size_t fixes) {
+  if (fixes < kFewestForThreads) return 1;
+  return rules.threads > 0 ? rules.threads : omp_get_max_threads();
+}
+
+// Within 0.1% on the unit sphere, but for the rounding of the inputs.
+double rough_step(LonLat from, LonLat to, AngleUnit unit) {
+  const double to_radians = unit == AngleUnit::kDegrees ? std::numbers::pi / 180 : 1;
+  const double lon_step = (to.lon - from.lon) * to_radians;
+  const double lat_step = (to.lat - from.lat) * to_radians;
+  if (std::abs(lon_step) + std::abs(lat_step) < 0.02) {
+    const double east_step = lon_step * std::cos((from.lat + to.lat) / 2 * to_radians);
+    return std::sqrt(east_step * east_step + lat_step * lat_step);
+  }
+  const double haversine = std::pow(std::sin(lat_step / 2), 2) + std::cos(from.lat * to_radians) *
+                                                                     std::cos(to.lat * to_radians) *
+                                                                     std::pow(std::sin(lon_step / 2), 2);
+  return 2 * std::asin(std::sqrt(std::clamp(haversine, 0.0, 1.0)));
+}
+
+bool is_too_far(LonLat from, LonLat to, AngleUnit unit, const TrackRules& rules) {
+  if (std::isinf(rules.max_gap_m)) return false;
+  const double rough_m = rules.radius_m * rough_step(from, to, unit);
+  return rough_m > rules.max_gap_m;
+}
+
+std::size_t first_part(const Lines& lines, std::size_t feature) {
+  return lines.feature_offsets.empty() ? feature : static_cast<std::size_t>(lines.feature_offsets[feature]);
+}
+
+std::size_t first_vertex(const Lines& lines, std::size_t part) {
+  return static_cast<std::size_t>(lines.part_offsets[part]);
+}
+
+// `fix_of` gives each vertex's place in the coordinates and times.
+template <class FixOf>
+TrackParts split(const Lines& lines, std::span<const double> times, const TrackRules& rules,
+                 const FixOf& fix_of) {
+  if (!(rules.max_gap_m > 0) || !(rules.max_gap_time > 0))
+    throw UsageError("a track's gap limits must be above 0");
+  const bool has_time_limit = !std::isinf(rules.max_gap_time);
+  if ((has_time_limit || !times.empty()) && times.size() != lines.vertices.size()) {
+    throw UsageError("tracks need one time for each fix");
+  }
+  const std::size_t count = has_time_limit || !std::isinf(rules.max_gap_m) ? lines.vertices.size() : 0;
+  std::vector<std::uint8_t> follows_gap(count);
+#pragma omp parallel for num_threads(thread_count(rules, count))
+  for (std::size_t vertex = 1; vertex < count; ++vertex) {
+    const std::size_t from = fix_of(vertex - 1);
+    const std::size_t to = fix_of(vertex);
+    const bool is_too_late = has_time_limit && std::abs(times[to] - times[from]) > rules.max_gap_time;
+    follows_gap[vertex] =
+        is_too_late || is_too_far(lines.vertices[from], lines.vertices[to], lines.unit, rules) ? 1 : 0;
+  }
+  TrackParts parts{{0}, {0}};
+  for (std::size_t feature = 0; feature < lines.feature_count(); ++feature) {
+    for (std::size_t part = first_part(lines, feature); part < first_part(lines, feature + 1); ++part) {
+      for (std::size_t vertex = first_vertex(lines, part) + 1;
+           vertex < std::min(count, first_vertex(lines, part + 1)); ++vertex) {
+        if (follows_gap[vertex] != 0) parts.part_offsets.push_back(static_cast<std::int64_t>(vertex));
+      }
+      parts.part_offsets.push_back(lines.part_offsets[part + 1]);
+    }
+    parts.feature_offsets.push_back(std::ssize(parts.part_offsets) - 1);
+  }
+  return parts;
+}
+
+// A stable counting sort by first appearance. Returns where each track starts in `order`, and its end.
+std::vector<std::int64_t> group_by_id(std::span<const std::int64_t> ids, std::vector<VertexIndex>& order) {
+  std::unordered_map<std::int64_t, VertexIndex> tracks_by_id;
+  std::vector<VertexIndex> tracks(ids.size());
+  std::vector<std::int64_t> starts = {0};
+  for (std::size_t fix = 0; fix < ids.size(); ++fix) {
+    const bool continues = fix > 0 && ids[fix] == ids[fix - 1];
+    tracks[fix] =
+        continues
+            ? tracks[fix - 1]
+            : tracks_by_id.try_emplace(ids[fix], static_cast<VertexIndex>(tracks_by_id.size())).first->second;
+    if (tracks[fix] + 1 == starts.size()) starts.push_back(0);
+    ++starts[tracks[fix] + 1];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<std::int64_t> next = starts;
+  for (std::size_t fix = 0; fix < ids.size(); ++fix) {
+    order[static_cast<std::size_t>(next[tracks[fix]]++)] = static_cast<VertexIndex>(fix);
+  }
+  return starts;
+}
+
+void sort_by_time(std::span<const std::int64_t> starts, std::span<const double> times, int threads,
+                  std::vector<VertexIndex>& order) {
+  const auto missing = std::ranges::find_if(times, [](double time) { return std::isnan(time); });
+  if (missing != times.end())
+    throw InputError("fix " + std::to_string(missing - times.begin()) + " has no time");
+  const auto is_earlier = [&](VertexIndex a, VertexIndex b) { return times[a] < times[b]; };
+#pragma omp parallel for schedule(guided) num_threads(threads)
+  for (std::size_t track = 1; track < starts.size(); ++track) {
+    const auto first = order.begin() + starts[track - 1];
+    const auto last = order.begin() + starts[track];
+    if (!std::is_sorted(first, last, is_earlier)) std::stable_sort(first, last, is_earlier);
+  }
+}
+
+// Of the steps that have a length, or of an even sample of them if they are many. 0 if there are none.
+float upper_quartile(std::span<const float> steps) {
+  constexpr std::size_t kSampleSize = 1000;
+  std::vector<float> sample;
+  const std::size_t stride = steps.size() / kSampleSize | 1U;
+  for (std::size_t index = 0; index < steps.size(); index += stride) {
+    if (steps[index] > 0) sample.push_back(steps[index]);
+  }
+  if (sample.empty()) return 0;
+  const auto quartile = sample.begin() + (std::ssize(sample) - 1) * 3 / 4;
+  std::ranges::nth_element(sample, quartile);
+  return *quartile;
+}
+
+double round_down_to_1_2_5(double value) {
+  const double decade = std::pow(10, std::floor(std::log10(value)));
+  if (value >= 5 * decade) return 5 * decade;
+  return value >= 2 * decade ? 2 * decade : decade;
+}
+
+}  // namespace
+
+Tracks build_tracks(const Points& fixes, std::span<const std::int64_t> ids, std::span<const double> times,
+                    const TrackRules& rules) {
+  const std::size_t count = fixes.size();
+  if (fixes.coordinates.memory != Memory::kHost)
+    throw UsageError("tracks are built from fixes in host memory");
+  if (count > kMaxVertices) throw InputError("there are over " + std::to_string(kMaxVertices) + " fixes");
+  if ((!ids.empty() && ids.size() != count) || (!times.empty() && times.size() != count)) {
+    throw UsageError("tracks need one id and one time for each fix, or none");
+  }
+  std::vector<VertexIndex> order(count);
+  std::vector<std::int64_t> starts = {0, static_cast<std::int64_t>(count)};
+  if (ids.empty() && count > 0) {
+    std::iota(order.begin(), order.end(), 0);
+  } else {
+    starts = group_by_id(ids, order);
+  }
+  if (!times.empty()) sort_by_time(starts, times, thread_count(rules, count), order);
+  TrackParts parts = split({fixes.coordinates, starts, {}, fixes.unit}, times, rules,
+                           [&](std::size_t vertex) { return order[vertex]; });
+  return {std::move(parts), std::move(order)};
+}
+
+TrackParts break_at_gaps(const Lines& tracks, std::span<const double> times, const TrackRules& rules) {
+  if (tracks.vertices.memory != Memory::kHost) throw UsageError("tracks are broken in host memory");
+  return split(tracks, times, rules, [](std::size_t vertex) { return vertex; });
+}
+
+LongSteps find_long_steps(const Lines& tracks, const TrackRules& rules) {
+  if (tracks.vertices.memory != Memory::kHost) throw UsageError("long steps are found in host memory");
+  std::vector<float> steps(tracks.vertices.size());
+#pragma omp parallel for num_threads(thread_count(rules, steps.size()))
+  for (std::size_t vertex = 1; vertex < steps.size(); ++vertex) {
+    steps[vertex - 1] =
+        static_cast<float>(rough_step(tracks.vertices[vertex - 1], tracks.vertices[vertex], tracks.unit));
+  }
+  for (const std::int64_t part_end : tracks.part_offsets) {
+    if (part_end > 0) steps[static_cast<std::size_t>(part_end - 1)] = 0;
+  }
+  const double overall_limit = kLongStepFactor * upper_quartile(steps);
+  LongSteps found;
+  double shortest_m = std::numeric_limits<double>::infinity();
+  for (std::size_t feature = 0; feature < tracks.feature_count(); ++feature) {
+    const std::size_t begin = first_vertex(tracks, first_part(tracks, feature));
+    const std::span<const float> own =
+        std::span(steps).subspan(begin, first_vertex(tracks, first_part(tracks, feature + 1)) - begin);
+    if (std::ranges::none_of(own, [&](float step) { return step > overall_limit; })) continue;
+    const double limit = std::max(overall_limit, kLongStepFactor * upper_quartile(own));
+    for (std::size_t index = 0; index < own.size() && limit > 0; ++index) {
+      if (!(own[index] > limit)) continue;
+      found.arcs.push_back(static_cast<VertexIndex>(begin + index));
+      shortest_m = std::min(shortest_m, own[index] * rules.radius_m);
+      found.longest_m = std::max(found.longest_m, own[index] * rules.radius_m);
+    }
+  }
+  if (!found.arcs.empty()) found.suggested_max_gap_m = round_down_to_1_2_5(0.999 * shortest_m);
+  return found;
+}
+
+}  // namespace geoarc

@@ -1,0 +1,110 @@
+#include "read/cells.h"
+
+#include <charconv>
+#include <cmath>
+
+#include "read/text.h"
+
+namespace geoarc::io {
+namespace {
+
+std::optional<double> parse_plain(std::string_view text) {
+  double value = 0;
+  const char* last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, value);
+  if (error != std::errc() || end != last) return std::nullopt;
+  return value;
+}
+
+// +1 or -1, or 0 if there is none.
+int take_sign(std::string_view& text) {
+  if (take_prefix(text, "-") || take_prefix(text, "\u2212")) return -1;
+  return take_prefix(text, "+") ? 1 : 0;
+}
+
+int take_hemisphere(std::string_view& text, Axis axis) {
+  const auto take = [&](std::string_view letter) {
+    return take_suffix(text, letter) || take_prefix(text, letter);
+  };
+  if (take(axis == Axis::kLongitude ? "e" : "n")) return 1;
+  return take(axis == Axis::kLongitude ? "w" : "s") ? -1 : 0;
+}
+
+// Removes the mark that follows degrees (0), minutes (1) or seconds (2).
+bool take_mark(std::string_view& text, int position) {
+  const auto take_any = [&](std::initializer_list<std::string_view> marks) {
+    return std::ranges::any_of(marks, [&](std::string_view mark) { return take_prefix(text, mark); });
+  };
+  if (position == 0) return take_any({"\u00b0", "\u00ba", "d", ":"});
+  if (position == 1) return take_any({"'", "\u2032", "\u2019", ":"});
+  return take_any({"\"", "''", "\u2033", "\u201d"});
+}
+
+std::optional<double> parse_sexagesimal(std::string_view text, char decimal_mark) {
+  double total = 0;  // In the unit of the last component, so that only one division rounds.
+  double per_degree = 1;
+  for (int position = 0; position < 3; ++position) {
+    const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789.,"));
+    const std::optional<double> value = parse_number(digits, decimal_mark);
+    if (!value || (position > 0 && *value >= 60)) break;
+    total = total * 60 + *value;
+    text.remove_prefix(digits.size());
+    const bool separated = take_mark(text, position) || text.starts_with(' ');
+    text = trimmed(text);
+    if (text.empty()) return total / per_degree;
+    if (!separated || *value != std::floor(*value)) break;
+    per_degree *= 60;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
+  if (decimal_mark == '.') {
+    if (const std::optional<double> value = parse_plain(cell)) return value;
+  }
+  cell = trimmed(cell);
+  const int sign = take_sign(cell);
+  if (cell.starts_with('-') || (decimal_mark != '.' && cell.find('.') != std::string_view::npos)) {
+    return std::nullopt;
+  }
+  std::string digits(cell);
+  std::ranges::replace(digits, decimal_mark, '.');
+  const std::optional<double> value = parse_plain(digits);
+  return value && sign < 0 ? -*value : value;
+}
+
+std::optional<double> parse_coordinate(std::string_view cell, Axis axis, char decimal_mark) {
+  if (const std::optional<double> value = parse_number(cell, decimal_mark)) return value;
+  const std::string lower = lower_case(trimmed(cell));
+  std::string_view text = lower;
+  const int hemisphere = take_hemisphere(text, axis);
+  text = trimmed(text);
+  const int sign = take_sign(text);
+  // "1 234" may be a grouped number, and -12W says its sign twice.
+  const bool unmarked = hemisphere == 0 && text.find_first_not_of("0123456789., ") == std::string_view::npos;
+  if (unmarked || (hemisphere != 0 && sign != 0)) return std::nullopt;
+  const std::optional<double> degrees = parse_sexagesimal(text, decimal_mark);
+  return degrees && hemisphere + sign < 0 ? -*degrees : degrees;
+}
+
+MissingValues::MissingValues(std::span<const std::string> nodata, char decimal_mark)
+    : words_{"", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"}, decimal_mark_(decimal_mark) {
+  for (const std::string& word : nodata) {
+    words_.push_back(lower_case(trimmed(word)));
+    if (const std::optional<double> number = parse_number(word)) numbers_.push_back(*number);
+  }
+}
+
+bool MissingValues::has_number(double value) const {
+  return std::isnan(value) || std::ranges::find(numbers_, value) != numbers_.end();
+}
+
+bool MissingValues::has(std::string_view cell) const {
+  const std::optional<double> number = parse_number(cell, decimal_mark_);
+  if (number && has_number(*number)) return true;
+  return std::ranges::find(words_, lower_case(trimmed(cell))) != words_.end();
+}
+
+}  // namespace geoarc::io

@@ -1,0 +1,52 @@
+// Brings coordinates from a file's CRS to longitude and latitude on the job's datum.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "gdal_session.h"
+#include "read/piece.h"
+
+namespace geoarc::io {
+
+// Nothing for a CRS that says nothing of a place on a body, such as GeoPackage's "undefined".
+std::optional<Crs> describe_crs(OGRSpatialReferenceH source);
+
+// Throws UsageError if GDAL cannot read it.
+Crs crs_from_option(const ReadOptions& options);
+
+// The datum that the pieces meet in: the one that they share, else WGS 84 or, on another body, the first's.
+// Only its datum_name, datum_wkt and radius_m have meaning. Throws InputError if they are on different
+// bodies.
+Crs choose_datum(std::span<const Piece* const> pieces);
+
+bool is_on_datum(const Crs& crs, const Crs& datum);
+bool is_wgs84(const Crs& crs);
+
+// Maps coordinates in place, on one thread, inside a GdalSession. Those that fail become infinite.
+class Projection {
+ public:
+  Projection() = default;  // Changes nothing.
+  Projection(const FileJob& job, const Crs& source, const Crs& datum);
+
+  bool is_identity() const { return !transform_; }
+  void operator()(std::span<LonLat> points) const;
+
+ private:
+  TransformOwner transform_;
+};
+
+// Keeps PROJ, whose setting is for the whole process, from fetching grids while it lives.
+class ProjOffline {
+ public:
+  ProjOffline();
+  ProjOffline(const ProjOffline&) = delete;
+  ProjOffline& operator=(const ProjOffline&) = delete;
+  ~ProjOffline();
+};
+
+// Takes a piece to the datum, following its edges if asked to, and screens it.
+void place_on_datum(const FileJob& job, const Crs& datum, Piece& piece);
+
+}  // namespace geoarc::io

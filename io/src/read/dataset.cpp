@@ -1,0 +1,157 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <future>
+
+#include "read/crs.h"
+#include "read/formats.h"
+#include "read/text.h"
+
+namespace geoarc::io {
+namespace {
+
+constexpr const char* kShapefile = "ESRI Shapefile";
+
+// Drivers that read the file and no more, or that fetch only through the calls that a session refuses.
+// Others, such as VRT, can open a database connection.
+constexpr std::array<std::string_view, 21> kLocalDrivers = {
+    kShapefile, "GPKG",   "SQLite", "FlatGeobuf", "GeoJSON", "GeoJSONSeq",   "ESRIJSON",
+    "TopoJSON", "JSONFG", "LIBKML", "KML",        "GPX",     "GML",          "OGR_GMT",
+    "Parquet",  "Arrow",  "DXF",    "S57",        "OSM",     "MapInfo File", "OpenFileGDB"};
+
+void configure(GdalSession& session) {
+  session.configure("OGR_GEOMETRY_ACCEPT_UNCLOSED_RING", "YES");
+  session.configure("OGR_GEOJSON_MAX_OBJ_SIZE", "0");
+  session.configure("OGR_SQLITE_STATIC_VIRTUAL_OGR", "NO");  // Tables that link to other data sources.
+  session.configure("SHAPE_RESTORE_SHX", "NO");
+  session.configure("USE_OSR_FIND_MATCHES", "NO");  // A search for an EPSG code, which is slow.
+}
+
+void check_driver(const FileJob& job, const std::string& driver) {
+  if (is_one_of(driver, {"XLSX", "XLS", "ODS"})) job.fail("is a spreadsheet. Save the sheet as CSV.");
+  if (driver.empty()) {
+    const bool is_parquet = extension_of(job.path) == "parquet" && GDALGetDriverByName("Parquet") == nullptr;
+    job.fail(is_parquet ? "this GDAL was built without Parquet. Use one that has it, or convert the file."
+                        : "is damaged, or in no vector format that GDAL knows.");
+  }
+  if (job.options.allow_network || std::ranges::find(kLocalDrivers, driver) != kLocalDrivers.end()) return;
+  job.fail(
+      fmt::format("is a {} file, which can link to the network. Convert it to CSV or GeoPackage, or give "
+                  "--allow-network.",
+                  driver));
+}
+
+// A fetch that was refused is no damage. But a file that links to its CRS would pass for WGS 84.
+void check_links(const FileJob& job, const std::string& driver, GdalSession& session) {
+  if (session.refused_url().empty()) return;
+  session.take_failure();
+  if (driver == "GML" || !job.options.crs.empty()) return;
+  job.fail(
+      fmt::format("links to {}, which was not fetched. Give its CRS with --crs, or give --allow-network.",
+                  in_quotes(session.refused_url())));
+}
+
+DatasetOwner open_dataset(const FileJob& job, const std::string& driver, GdalSession& session) {
+  std::vector<std::string> options = job.options.open_options;
+  if (driver == "GeoJSON") options.emplace_back("DATE_AS_STRING=YES");  // Text stays as it was written.
+  if (driver == "GML") options.emplace_back("WRITE_GFS=NO");
+  const std::array<const char*, 2> drivers = {driver.c_str(), nullptr};
+  DatasetOwner dataset(GDALOpenEx(job.path.c_str(), GDAL_OF_VECTOR | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR,
+                                  drivers.data(), c_strings(options).data(), nullptr));
+  check_links(job, driver, session);
+  session.check<InputError>(fmt::format("{}: is cut short, damaged or not valid {}", job.name, driver),
+                            dataset != nullptr);
+  return dataset;
+}
+
+std::optional<Crs> read_crs(const FileJob& job, OGRLayerH layer, const std::string& shp_path,
+                            GdalSession& session) {
+  OGRSpatialReferenceH crs = OGR_L_GetSpatialRef(layer);
+  const std::string failure = session.take_failure();
+  if (crs != nullptr) return describe_crs(crs);
+  const std::optional<std::string> prj = shp_path.empty() ? std::nullopt : find_sidecar(shp_path, "prj");
+  const bool has_unreadable_crs = !failure.empty() || (prj && file_size(*prj) > 0U);
+  if (has_unreadable_crs && job.options.crs.empty()) job.fail("its CRS is unreadable. Give it with --crs.");
+  return std::nullopt;
+}
+
+// The layer's .shp, if the dataset is one or a folder of them.
+std::string find_shp(const FileJob& job, OGRLayerH layer) {
+  if (extension_of(job.path) == "shp") return job.path;
+  return find_sidecar(job.path + "/" + OGR_L_GetName(layer) + ".shp", "shp").value_or("");
+}
+
+// A FlatGeobuf that is cut between two features ends without an error.
+void check_feature_count(const FileJob& job, std::int64_t stated, const Piece& piece) {
+  const Omissions& omitted = piece.layer.omitted;
+  const std::int64_t found = static_cast<std::int64_t>(piece.layer.feature_count()) +
+                             omitted.without_geometry + omitted.other_geometry + omitted.invalid;
+  if (found < stated) job.fail(fmt::format("is cut short: it has {} of its {} features.", found, stated));
+}
+
+// `geometry` is what a faster reader has made of the features, if any has. It is first looked at once the
+// CRS, which takes a while, is known.
+Piece read_through_gdal(const FileJob& job, const std::string& driver, GdalSession& session,
+                        const std::function<std::optional<Piece>()>& geometry) {
+  const DatasetOwner dataset = open_dataset(job, driver, session);
+  OGRLayerH layer = pick_layer(job, dataset.get());
+  session.check<InputError>(job.name + ": is cut short or damaged");
+  const std::string shp_path = driver == kShapefile ? find_shp(job, layer) : "";
+  if (!shp_path.empty() && shp_path != job.path) check_shapefile(job, shp_path);
+  std::optional<Crs> crs = read_crs(job, layer, shp_path, session);
+
+  const bool is_gpx = driver == "GPX";
+  const bool states_count = driver == "FlatGeobuf" && job.options.where.empty();
+  const std::int64_t stated_count = states_count ? OGR_L_GetFeatureCount(layer, FALSE) : 0;
+  std::optional<Piece> ready = geometry();
+  Piece piece = ready ? *std::move(ready) : read_features(job, layer, session, is_gpx ? "time" : "");
+  check_feature_count(job, stated_count, piece);
+  if (is_gpx) add_gpx_fixes(job, dataset.get(), layer, session, piece);
+
+  piece.crs = std::move(crs);
+  const std::string layer_name = OGR_L_GetName(layer);
+  piece.layer.sources = {{job.name, GDALDatasetGetLayerCount(dataset.get()) > 1 ? layer_name : "", 0, 0}};
+  if (!job.options.layer.empty()) {
+    piece.has_named["--layer " + in_quotes(job.options.layer)] =
+        lower_case(layer_name) == lower_case(job.options.layer);
+  }
+  for (const std::string& warning : session.take_warnings()) piece.notice("GDAL warns: " + warning);
+  return piece;
+}
+
+}  // namespace
+
+std::string identify_driver(const FileJob& job) {
+  const GdalSession session(job.options.allow_network);
+  const std::string extension = extension_of(job.path);
+  if (extension == "shp") return kShapefile;
+  // Identifying can mean opening, so drivers that are not allowed are not asked.
+  std::vector<std::string> asked(kLocalDrivers.begin(), kLocalDrivers.end());
+  asked.insert(asked.end(), {"CSV", "XLSX", "XLS", "ODS", "OGR_VRT", "netCDF"});
+  const std::vector<const char*> list = c_strings(asked);
+  GDALDriverH driver = GDALIdentifyDriverEx(job.path.c_str(), GDAL_OF_VECTOR,
+                                            job.options.allow_network ? nullptr : list.data(), nullptr);
+  if (driver != nullptr) return GDALGetDriverShortName(driver);
+  return extension == "geojson" ? "GeoJSON" : "";
+}
+
+Piece read_dataset(const FileJob& job, const std::string& driver) {
+  check_driver(job, driver);
+  GdalSession session(job.options.allow_network);
+  configure(session);
+  if (extension_of(job.path) != "shp")
+    return read_through_gdal(job, driver, session, [] { return std::nullopt; });
+
+  check_shapefile(job, job.path);
+  MemoryFolder folder;
+  FileJob indexed = job;
+  if (!find_sidecar(job.path, "shx")) {
+    indexed.path = copy_shapefile(job, folder);
+    session.configure("SHAPE_RESTORE_SHX", "YES");
+  }
+  auto geometry = std::async(job.threads > 1 ? std::launch::async : std::launch::deferred,
+                             read_plain_shapefile, std::cref(indexed));
+  return read_through_gdal(indexed, driver, session, [&] { return geometry.get(); });
+}
+
+}  // namespace geoarc::io

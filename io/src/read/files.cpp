@@ -1,0 +1,135 @@
+#include "read/files.h"
+
+#include <cpl_vsi.h>
+#include <glob.h>
+
+#include <atomic>
+#include <cerrno>
+#include <system_error>
+
+#include "gdal_session.h"
+#include "read/text.h"
+
+namespace geoarc::io {
+namespace {
+
+bool exists(const std::string& path) { return file_size(path).has_value(); }
+
+std::vector<std::string> expand_glob(const std::string& pattern) {
+  glob_t matches{};
+  const Owner<glob_t*, globfree> owner(&matches);
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): only its tilde expansion is.
+  if (glob(pattern.c_str(), GLOB_NOSORT, nullptr, &matches) != 0) return {};
+  std::vector<std::string> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
+  std::ranges::sort(paths);  // By bytes, so that no locale changes the fids.
+  return paths;
+}
+
+// A relative path is looked for in the working folder, and then beside the list.
+std::vector<std::string> read_list(const std::string& list_path) {
+  const Buffer<char> bytes = read_bytes({list_path, list_path, {}, 1, {}}, list_path);
+  std::string_view text(bytes.data(), bytes.size());
+  take_prefix(text, "\ufeff");
+  const std::string folder = list_path.substr(0, list_path.rfind('/') + 1);
+  std::vector<std::string> paths;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size() - 1) + 1;
+    const std::string path(trimmed(text.substr(0, end)));
+    text.remove_prefix(end);
+    if (path.empty() || path.starts_with('#')) continue;
+    paths.push_back(!exists(path) && exists(folder + path) ? folder + path : path);
+  }
+  return paths;
+}
+
+std::vector<std::string> sidecar_extensions(const std::string& path) {
+  const std::string extension = extension_of(path);
+  if (is_one_of(extension, {"shp", "dbf", "shx"})) return {"shp", "shx", "dbf", "prj", "cpg"};
+  if (extension == "tab") return {"dat", "map", "id"};
+  if (extension == "mif") return {"mid"};
+  return {};
+}
+
+}  // namespace
+
+FileList list_files(const std::string& name) {
+  const bool is_listing = name.starts_with('@');
+  const bool is_glob =
+      name.find_first_of("*?[") != std::string::npos && name.find("://") == std::string::npos;
+  if ((!is_listing && !is_glob) || exists(name)) return {{name}, false};
+  FileList list{is_listing ? read_list(name.substr(1)) : expand_glob(name), true};
+  if (list.paths.empty()) throw InputError(name + (is_listing ? ": lists no file." : ": matches no file."));
+  return list;
+}
+
+std::vector<std::string> input_files(const std::string& name) {
+  const GdalSession session;
+  const FileList list = list_files(name);
+  std::vector<std::string> files;
+  if (list.is_list && name.starts_with('@')) files.push_back(name.substr(1));
+  for (const std::string& path : list.paths) {
+    if (path == "-" || !exists(path)) continue;
+    files.push_back(path);
+    for (const std::string& extension : sidecar_extensions(path)) {
+      const std::optional<std::string> sidecar = find_sidecar(path, extension);
+      if (sidecar && *sidecar != path) files.push_back(*sidecar);
+    }
+  }
+  return files;
+}
+
+std::optional<std::uint64_t> file_size(const std::string& path) {
+  VSIStatBufL status{};
+  if (VSIStatL(path.c_str(), &status) != 0) return std::nullopt;
+  return status.st_size;
+}
+
+std::optional<std::string> find_sidecar(const std::string& path, const std::string& extension) {
+  std::string upper = extension;
+  for (char& letter : upper) letter = static_cast<char>(letter - 'a' + 'A');
+  for (const std::string& spelling : {extension, upper}) {
+    std::string sidecar = without_extension(path) + "." + spelling;
+    if (exists(sidecar)) return sidecar;
+  }
+  return std::nullopt;
+}
+
+Buffer<char> read_bytes(const FileJob& job, const std::string& path, std::size_t limit) {
+  constexpr std::size_t kBlockBytes = std::size_t{1} << 20;
+  GdalSession session(job.options.allow_network);
+  errno = 0;
+  const Owner<VSILFILE*, VSIFCloseL> file(VSIFOpenL(path.c_str(), "rb"));
+  if (!file)
+    job.fail("cannot be opened" + (errno != 0 ? ": " + std::generic_category().message(errno) : "") + ".");
+  Buffer<char> bytes;
+  if (limit == SIZE_MAX && !path.starts_with("/vsi"))
+    bytes.reserve(file_size(path).value_or(0) + kBlockBytes);
+  while (bytes.size() < limit) {
+    const std::size_t asked = std::min(kBlockBytes, limit - bytes.size());
+    const std::size_t got = VSIFReadL(bytes.extend(asked), 1, asked, file.get());
+    bytes.truncate(bytes.size() - asked + got);
+    if (got < asked) break;
+  }
+  session.check<InputError>(job.name + ": is cut short or damaged",
+                            bytes.size() == limit || VSIFEofL(file.get()) != 0);
+  return bytes;
+}
+
+MemoryFolder::MemoryFolder() {
+  static std::atomic<std::uint64_t> folders = 0;
+  path_ = "/vsimem/geoarc-input-" + std::to_string(folders++);
+}
+
+MemoryFolder::~MemoryFolder() {
+  if (!contents_.empty()) VSIRmdirRecursive(path_.c_str());
+}
+
+std::string MemoryFolder::add(const std::string& name, Buffer<char> bytes) {
+  std::string path = path_ + "/" + name;
+  const Buffer<char>& content = contents_.emplace_back(std::move(bytes));
+  VSIFCloseL(
+      VSIFileFromMemBuffer(path.c_str(), reinterpret_cast<GByte*>(content.data()), content.size(), FALSE));
+  return path;
+}
+
+}  // namespace geoarc::io

@@ -1,0 +1,46 @@
+// From what the user typed to paths that GDAL can read.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "read/buffer.h"
+#include "read/piece.h"
+
+namespace geoarc::io {
+
+struct FileList {
+  std::vector<std::string> paths;
+  bool is_list = false;  // A glob or @list.
+};
+
+// Throws InputError if a glob or list names no file.
+FileList list_files(const std::string& name);
+
+std::optional<std::uint64_t> file_size(const std::string& path);
+
+// The file beside `path` with that extension, in lower or upper case.
+std::optional<std::string> find_sidecar(const std::string& path, const std::string& extension);
+
+// The whole file, or as much as it has of the first `limit` bytes. Throws InputError if it cannot be read.
+Buffer<char> read_bytes(const FileJob& job, const std::string& path, std::size_t limit = SIZE_MAX);
+
+// A folder in GDAL's memory file system, which goes with this object.
+class MemoryFolder {
+ public:
+  MemoryFolder();
+  MemoryFolder(const MemoryFolder&) = delete;
+  MemoryFolder& operator=(const MemoryFolder&) = delete;
+  ~MemoryFolder();
+
+  // Returns the new file's path.
+  std::string add(const std::string& name, Buffer<char> bytes);
+
+ private:
+  std::string path_;
+  std::vector<Buffer<char>> contents_;
+};
+
+}  // namespace geoarc::io

@@ -1,0 +1,122 @@
+// A file on its way to becoming a layer, or a share of one.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "geoarc/io/layer.h"
+#include "geoarc/io/read.h"
+
+namespace geoarc::io {
+
+inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+inline constexpr std::size_t kMaxListedRefusals = 100;
+inline constexpr const char* kPositionalColumns = "--columns";  // Its key in Piece::has_named.
+
+// One file to read.
+struct FileJob {
+  std::string name;  // For messages.
+  std::string path;  // For GDAL, whose virtual paths reach into archives and memory.
+  ReadOptions options;
+  int threads = 1;
+  std::function<void(double)> advance;  // Hears what further fraction of the file has been read.
+
+  [[noreturn]] void fail(const std::string& reason) const { throw InputError(name + ": " + reason); }
+};
+
+// What matters of a CRS, as plain values that may pass between threads.
+struct Crs {
+  std::string name;
+  std::string wkt;
+  std::vector<int> axes;        // GDAL's mapping from the data's axes to the CRS's.
+  bool lonlat_degrees = false;  // East and north, from Greenwich or the body's own prime meridian.
+  double metres_per_unit = 0;   // 0 unless projected.
+  std::string datum_name;  // A CRS in such degrees on the same body, and on the same datum if it has one.
+  std::string datum_wkt;
+  double radius_m = kEarthRadiusM;
+};
+
+// How far the arcs stray from edges that are straight in the source CRS, at worst, and on which arc.
+struct Stray {
+  double distance_m = 0;
+  std::size_t vertex = 0;
+};
+
+// What one pass over the vertices finds.
+struct Survey {
+  bool has_fault = false;
+  Stray along_parallels;
+};
+
+// A feature that could not be read.
+struct Refusal {
+  std::int64_t fid = 0;
+  std::string reason;
+  std::size_t text_offset = 0;  // Of a table's row.
+};
+
+enum class TrackSource : std::uint8_t {
+  kNone,
+  kColumn,    // Tracks of one name in several pieces are one.
+  kSegments,  // A file's segments, or the whole file.
+  kLines,     // The features are tracks already.
+};
+
+struct Piece {
+  Layer layer;  // In the file's own coordinates at first.
+  std::optional<Crs> crs;
+  std::optional<Survey> survey;  // If the reader made one in passing.
+  bool edges_are_drawn = true;   // False where nobody would expect them straight on a map.
+
+  TrackSource track_source = TrackSource::kNone;
+  Column<std::int64_t> track_codes;  // For each point, an index into track_names.
+  std::vector<std::string> track_names;
+
+  std::int64_t first_fid = 0;  // The range of the file's fids, those of omitted features included.
+  std::int64_t end_fid = 0;
+
+  std::vector<Refusal> refusals;          // The first few.
+  std::vector<std::string> skipped;       // The same as messages, with those refused for their coordinates.
+  std::map<std::string, bool> has_named;  // For each thing that an option names, such as "--time 't'".
+  std::vector<std::string> column_names;
+
+  void notice(const std::string& text) { layer.notices.push_back(layer.name + ": " + text); }
+};
+
+// Calls `visit` on each of a layer's columns that hold a number for each vertex.
+template <class AnyLayer, class Visit>
+void for_each_vertex_column(AnyLayer& layer, const Visit& visit) {
+  for (auto* column : {&layer.z, &layer.m, &layer.times_s}) {
+    if (!column->empty()) visit(*column);
+  }
+  for (auto& named : layer.values) visit(named.values);
+}
+
+inline std::size_t first_part(const Layer& layer, std::size_t feature) {
+  return layer.feature_offsets.empty() ? feature : static_cast<std::size_t>(layer.feature_offsets[feature]);
+}
+
+inline std::size_t first_vertex(const Layer& layer, std::size_t part) {
+  return static_cast<std::size_t>(layer.part_offsets[part]);
+}
+
+inline std::span<const LonLat> part_vertices(const Layer& layer, std::size_t part) {
+  return {layer.vertices.data() + layer.part_offsets[part],
+          layer.vertices.data() + layer.part_offsets[part + 1]};
+}
+
+// Throws InputError past the engine's limit.
+void check_vertex_count(const std::string& name, std::size_t count);
+
+// Joins pieces in order, with fids that run on. What is not in columns is the first one's, or summed.
+Piece concatenate(std::vector<Piece> pieces, int threads);
+
+// Removes the features that `keep` marks with 0.
+void keep_features(Piece& piece, const std::vector<std::uint8_t>& keep);
+
+}  // namespace geoarc::io

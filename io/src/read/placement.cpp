@@ -1,0 +1,91 @@
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "read/crs.h"
+#include "read/edges.h"
+#include "read/screen.h"
+#include "read/tasks.h"
+#include "read/text.h"
+
+namespace geoarc::io {
+namespace {
+
+constexpr std::size_t kFewestVerticesPerThread = 50'000;  // To repay setting up its transformation.
+
+void convert_to_degrees(Piece& piece) {
+  if (piece.layer.unit == AngleUnit::kDegrees) return;
+  for (LonLat& vertex : piece.layer.vertices)
+    vertex = {vertex.lon * 180 / std::numbers::pi, vertex.lat * 180 / std::numbers::pi};
+  piece.layer.unit = AngleUnit::kDegrees;
+}
+
+void report_stray(const FileJob& job, const Stray& stray, const char* edges, Piece& piece) {
+  if (!piece.edges_are_drawn || stray.distance_m <= job.options.edge_error_m) return;
+  const Place place = Locator(piece.layer.lines())(static_cast<std::int64_t>(stray.vertex));
+  piece.layer.notices.push_back(
+      fmt::format("{}: the arc strays {} from its {}, the furthest of any. If edges are straight on the map, "
+                  "give --edges linear.",
+                  piece.layer.describe(place), length_in_words(stray.distance_m), edges));
+}
+
+void transform(const FileJob& job, const Crs& source, const Crs& datum, const Column<LonLat>& vertices) {
+  const std::size_t share =
+      std::max(vertices.size() / static_cast<std::size_t>(job.threads) + 1, kFewestVerticesPerThread);
+  run_ranges(vertices.size(), share, job.threads, [&](std::size_t begin, std::size_t end) {
+    const GdalSession session(job.options.allow_network);
+    const Projection project(job, source, datum);
+    for (; begin < end; begin += kFewestVerticesPerThread) {
+      project({vertices.data() + begin, std::min(end - begin, kFewestVerticesPerThread)});
+      job.advance(0);
+    }
+  });
+}
+
+void move_vertices(const FileJob& job, const Crs* source, const Crs& datum, bool follows_edges,
+                   Piece& piece) {
+  const GdalSession session(job.options.allow_network);
+  std::optional<ProjOffline> offline;
+  if (source != nullptr && !job.options.allow_network) offline.emplace();
+  Layer& layer = piece.layer;
+  convert_to_degrees(piece);
+  if (follows_edges) {
+    follow_edges(job, source != nullptr ? Projection(job, *source, datum) : Projection(), datum.radius_m,
+                 layer);
+  } else if (source != nullptr) {
+    if (source->metres_per_unit > 0 && layer.kind != GeometryKind::kPoints) {
+      const Stray stray =
+          measure_stray(layer, *source, Projection(job, *source, datum), job.options.edge_error_m);
+      report_stray(job, stray, "projected edge", piece);
+    }
+    transform(job, *source, datum, layer.vertices);
+  }
+  piece.survey.reset();
+}
+
+}  // namespace
+
+void place_on_datum(const FileJob& job, const Crs& datum, Piece& piece) {
+  if (piece.layer.vertices.empty()) return;
+  const Crs* crs = piece.crs ? &*piece.crs : nullptr;
+  const bool is_lonlat = crs == nullptr || crs->lonlat_degrees;
+  const bool changes_datum = crs != nullptr && !is_on_datum(*crs, datum);
+  const bool follows_edges = job.options.edges == Edges::kLinear && piece.layer.kind != GeometryKind::kPoints;
+  if (is_lonlat) {
+    screen(job, follows_edges ? Screening::kVertices : Screening::kArcs, piece);
+    Stray stray = survey(piece, job.threads).along_parallels;
+    stray.distance_m *= datum.radius_m / kEarthRadiusM;
+    if (!follows_edges) report_stray(job, stray, "parallel", piece);
+  } else {
+    piece.layer.unit = AngleUnit::kDegrees;  // The CRS has its own unit, whatever was said of tables.
+  }
+  const bool is_transformed = !is_lonlat || changes_datum;
+  if (!is_transformed && !follows_edges) return;
+  move_vertices(job, is_transformed ? crs : nullptr, datum, follows_edges, piece);
+  screen(job, is_transformed ? Screening::kProjected : Screening::kArcs, piece);
+  if (is_transformed)
+    piece.notice(
+        fmt::format("transformed from {} to longitude and latitude on {}.", crs->name, datum.datum_name));
+}
+
+}  // namespace geoarc::io

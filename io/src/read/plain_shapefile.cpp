@@ -1,0 +1,261 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <bit>
+#include <cstring>
+
+#include "read/formats.h"
+#include "read/screen.h"
+#include "read/shapefile.h"
+#include "read/tasks.h"
+
+namespace geoarc::io {
+namespace {
+
+constexpr std::size_t kNullShape = 0;
+constexpr std::size_t kPointShape = 1;
+constexpr std::size_t kLineShape = 3;
+constexpr std::size_t kRecordHeaderBytes = 8;
+constexpr std::size_t kLineHeaderBytes = 44;               // Type, box, and the counts of parts and points.
+constexpr std::size_t kBatchBytes = std::size_t{1} << 20;  // Small enough to stay in a core's cache.
+
+// Thrown at anything unusual, which is then left to GDAL to read or to report.
+struct NotPlain : std::exception {};
+
+void require(bool condition) {
+  if (!condition) throw NotPlain();
+}
+
+class LocalFile {
+ public:
+  explicit LocalFile(const std::string& path) : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    require(descriptor_ >= 0);
+  }
+  LocalFile(const LocalFile&) = delete;
+  LocalFile& operator=(const LocalFile&) = delete;
+  ~LocalFile() { close(descriptor_); }
+
+  const char* read(std::size_t begin, std::size_t end, Buffer<char>& bytes) const {
+    bytes.truncate(0);
+    const std::size_t count = end - begin;
+    require(pread(descriptor_, bytes.extend(count), count, static_cast<off_t>(begin)) ==
+            static_cast<ssize_t>(count));
+    return bytes.data();
+  }
+
+ private:
+  int descriptor_;
+};
+
+// Consecutive records, which one thread reads with one call.
+struct Batch {
+  std::size_t first_record = 0, end_record = 0;
+  std::size_t first_byte = 0, end_byte = 0;
+};
+
+// One part's vertices in a batch's bytes.
+struct StoredPart {
+  const char* bytes;
+  std::size_t count;
+};
+
+struct Scratch {
+  Buffer<char> bytes;
+  std::vector<StoredPart> parts;
+  std::vector<std::pair<std::size_t, std::size_t>> features;  // Record, and first entry of `parts`.
+  std::size_t vertices = 0;
+};
+
+class PlainReader {
+ public:
+  PlainReader(const FileJob& job, const std::string& shx_path) : job_(job), shp_(job.path) {
+    Buffer<char> header;
+    type_ = little_endian(shp_.read(0, kShapeHeaderBytes, header) + 32);
+    const Wanted wanted = job.options.wanted;
+    require(type_ == kLineShape ? wanted == Wanted::kLines || wanted == Wanted::kLinesOrPoints
+                                : type_ == kPointShape && wanted != Wanted::kPolygons);
+    index_ = read_bytes(job, shx_path);
+    records_ = (word_count_in_bytes(index_.data() + 24) - kShapeHeaderBytes) / kIndexEntryBytes;
+    if (const auto dbf_path = find_sidecar(job.path, "dbf")) {
+      dbf_layout_ = DbfLayout(dbf_.emplace(*dbf_path).read(0, kDbfHeaderBytes, header));
+    }
+    plan_batches();
+  }
+
+  Piece read() {
+    // Room for the most there can be, so that no column moves. Untouched pages cost nothing.
+    const std::size_t most_vertices = batches_.empty() ? 0 : batches_.back().end_byte / sizeof(LonLat);
+    vertices_.reserve(most_vertices);
+    part_offsets_.reserve(most_vertices + 1);
+    feature_offsets_.reserve(records_ + 1);
+    fids_.reserve(records_);
+    std::vector<Survey> surveys(static_cast<std::size_t>(job_.threads));
+    run_tasks(std::min(surveys.size(), batches_.size()), job_.threads,
+              [&](std::size_t worker) { work(surveys[worker]); });
+    return finish(surveys);
+  }
+
+ private:
+  const char* index_entry(std::size_t record) const {
+    return index_.data() + kShapeHeaderBytes + record * kIndexEntryBytes;
+  }
+
+  void plan_batches() {
+    std::size_t previous_end = kShapeHeaderBytes;
+    for (std::size_t record = 0; record < records_; ++record) {
+      const std::size_t begin = word_count_in_bytes(index_entry(record));
+      require(begin >= previous_end);
+      previous_end = begin + kRecordHeaderBytes + word_count_in_bytes(index_entry(record) + 4);
+      if (batches_.empty() || begin - batches_.back().first_byte >= kBatchBytes)
+        batches_.push_back({record, 0, begin, 0});
+      batches_.back().end_record = record + 1;
+      batches_.back().end_byte = previous_end;
+    }
+    require(previous_end <= file_size(job_.path));
+  }
+
+  void require_no_deleted_record(const Batch& batch, Buffer<char>& bytes) const {
+    if (!dbf_) return;
+    const char* rows =
+        dbf_->read(dbf_layout_.offset_of(batch.first_record), dbf_layout_.offset_of(batch.end_record), bytes);
+    for (std::size_t offset = 0; offset < bytes.size(); offset += dbf_layout_.record_bytes)
+      require(rows[offset] != '*');
+  }
+
+  static void find_line_parts(const char* content, std::size_t length, Scratch& scratch) {
+    require(length >= kLineHeaderBytes);
+    const std::size_t parts = little_endian(content + 36);
+    const std::size_t points = little_endian(content + 40);
+    const char* starts = content + kLineHeaderBytes;
+    require(parts > 0 && kLineHeaderBytes + 4 * parts + sizeof(LonLat) * points <= length &&
+            little_endian(starts) == 0);
+    for (std::size_t part = 0; part < parts; ++part) {
+      const std::size_t begin = little_endian(starts + 4 * part);
+      const std::size_t end = part + 1 < parts ? little_endian(starts + 4 * (part + 1)) : points;
+      require(begin < end && end <= points);
+      scratch.parts.push_back({starts + 4 * parts + sizeof(LonLat) * begin, end - begin});
+    }
+    scratch.vertices += points;
+  }
+
+  void load(const Batch& batch, Scratch& scratch) const {
+    require_no_deleted_record(batch, scratch.bytes);
+    const char* bytes = shp_.read(batch.first_byte, batch.end_byte, scratch.bytes);
+    scratch.parts.clear();
+    scratch.features.clear();
+    scratch.vertices = 0;
+    for (std::size_t record = batch.first_record; record < batch.end_record; ++record) {
+      const char* content =
+          bytes + (word_count_in_bytes(index_entry(record)) - batch.first_byte) + kRecordHeaderBytes;
+      const std::size_t length = word_count_in_bytes(index_entry(record) + 4);
+      require(length >= 4);
+      if (little_endian(content) == kNullShape) continue;
+      require(little_endian(content) == type_);
+      scratch.features.emplace_back(record, scratch.parts.size());
+      if (type_ == kLineShape) {
+        find_line_parts(content, length, scratch);
+      } else {
+        require(length >= 4 + sizeof(LonLat));
+        scratch.parts.push_back({content + 4, 1});
+        ++scratch.vertices;
+      }
+    }
+  }
+
+  // Batches take their room in the columns in turn, and then fill it side by side.
+  void store(std::size_t batch, const Scratch& scratch, Survey& survey) {
+    for (std::size_t turn = turn_; turn != batch; turn = turn_) {
+      if (turn == kAbandoned) return;
+      turn_.wait(turn);
+    }
+    std::size_t vertex = vertices_.size();
+    const std::size_t part = part_offsets_.size();
+    LonLat* vertices = vertices_.extend(scratch.vertices);
+    std::int64_t* part_offsets = part_offsets_.extend(scratch.parts.size());
+    std::int64_t* feature_offsets = feature_offsets_.extend(scratch.features.size());
+    std::int64_t* fids = fids_.extend(scratch.features.size());
+    turn_.compare_exchange_strong(batch, batch + 1);
+    turn_.notify_all();
+
+    for (const StoredPart& stored : scratch.parts) {
+      std::memcpy(vertices, stored.bytes, stored.count * sizeof(LonLat));
+      survey_part({vertices, stored.count}, vertex, AngleUnit::kDegrees, survey);
+      *part_offsets++ = static_cast<std::int64_t>(vertex);
+      vertices += stored.count;
+      vertex += stored.count;
+    }
+    for (const auto& [record, first_part] : scratch.features) {
+      *fids++ = static_cast<std::int64_t>(record);
+      *feature_offsets++ = static_cast<std::int64_t>(part + first_part);
+    }
+  }
+
+  void work(Survey& survey) {
+    Scratch scratch;
+    try {
+      for (std::size_t batch = next_batch_++; batch < batches_.size() && turn_ != kAbandoned;
+           batch = next_batch_++) {
+        load(batches_[batch], scratch);
+        store(batch, scratch, survey);
+        job_.advance(1 / static_cast<double>(batches_.size()));
+      }
+    } catch (...) {
+      turn_ = kAbandoned;
+      turn_.notify_all();
+      throw;
+    }
+  }
+
+  Piece finish(const std::vector<Survey>& surveys) {
+    Piece piece;
+    Layer& layer = piece.layer;
+    const std::size_t parts = part_offsets_.size();
+    part_offsets_.push_back(static_cast<std::int64_t>(vertices_.size()));
+    feature_offsets_.push_back(static_cast<std::int64_t>(parts));
+    layer.name = job_.name;
+    layer.kind = type_ == kLineShape ? GeometryKind::kLines : GeometryKind::kPoints;
+    layer.part_roles = make_column(parts, type_ == kLineShape ? PartRole::kLine : PartRole::kPoint);
+    layer.vertices = vertices_.release();
+    layer.part_offsets = part_offsets_.release();
+    layer.fids = fids_.release();
+    if (parts != layer.feature_count()) layer.feature_offsets = feature_offsets_.release();
+    layer.omitted.without_geometry = static_cast<std::int64_t>(records_ - layer.feature_count());
+    piece.end_fid = static_cast<std::int64_t>(records_);
+    piece.survey = merge_surveys(surveys);
+    return piece;
+  }
+
+  static constexpr std::size_t kAbandoned = SIZE_MAX;
+
+  const FileJob& job_;
+  LocalFile shp_;
+  std::optional<LocalFile> dbf_;
+  DbfLayout dbf_layout_;
+  Buffer<char> index_;
+  std::size_t type_ = 0;
+  std::size_t records_ = 0;
+  std::vector<Batch> batches_;
+  std::atomic<std::size_t> next_batch_ = 0;
+  std::atomic<std::size_t> turn_ = 0;
+  Buffer<LonLat> vertices_;
+  Buffer<std::int64_t> part_offsets_, feature_offsets_, fids_;
+};
+
+}  // namespace
+
+std::optional<Piece> read_plain_shapefile(const FileJob& job) {
+  const ReadOptions& options = job.options;
+  const bool needs_attributes = !options.where.empty() || !options.fields.empty() ||
+                                !options.values.empty() || !options.tracks.id.empty() ||
+                                !options.tracks.time.empty() || options.tracks.single;
+  if (needs_attributes || job.path.starts_with("/vsi") || std::endian::native != std::endian::little)
+    return std::nullopt;
+  try {
+    return PlainReader(job, find_sidecar(job.path, "shx").value_or("")).read();
+  } catch (const NotPlain&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace geoarc::io

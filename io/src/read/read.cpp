@@ -1,0 +1,219 @@
+#include "geoarc/io/read.h"
+
+#include <fmt/core.h>
+#include <omp.h>
+
+#include <climits>
+#include <cmath>
+#include <mutex>
+
+#include "read/assembly.h"
+#include "read/crs.h"
+#include "read/formats.h"
+#include "read/screen.h"
+#include "read/tasks.h"
+#include "read/text.h"
+
+namespace geoarc::io {
+namespace {
+
+constexpr double kLeastEdgeErrorM = 1e-6;
+
+class Progress {
+ public:
+  explicit Progress(const std::function<void(double)>& listener) : listener_(listener) {}
+
+  // Adds a file, and returns what its reader tells of each further fraction.
+  std::function<void(double)> add_file(double bytes) {
+    total_bytes_ += bytes;
+    return [this, bytes](double fraction) { advance(fraction * bytes); };
+  }
+
+  void finish() { advance(total_bytes_); }
+
+ private:
+  void advance(double bytes) {
+    if (!listener_) return;
+    const std::scoped_lock lock(mutex_);
+    read_bytes_ += bytes;
+    listener_(std::min(read_bytes_ / total_bytes_, 1.0));
+  }
+
+  const std::function<void(double)>& listener_;
+  std::mutex mutex_;
+  double total_bytes_ = 0;
+  double read_bytes_ = 0;
+};
+
+struct InputFile {
+  std::size_t input = 0;
+  FileJob job;
+  Piece piece{};
+};
+
+void check_options(const ReadOptions& options) {
+  const TrackOptions& tracks = options.tracks;
+  if (tracks.single && !tracks.id.empty()) throw UsageError("Give --track-id or --single-track, not both.");
+  if (!(tracks.max_gap_m > 0) || !(tracks.max_gap_s > 0))
+    throw UsageError("--max-gap and --max-gap-time must be above 0.");
+  if (!(options.edge_error_m >= kLeastEdgeErrorM))
+    throw UsageError("--edge-error must be at least a micrometre.");
+}
+
+std::vector<InputFile> list_jobs(std::span<const Input> inputs, int threads, Progress& progress,
+                                 std::vector<bool>& is_list) {
+  if (std::ranges::count(inputs, "-", &Input::name) > 1)
+    throw UsageError("Only one input can be standard input.");
+  std::vector<InputFile> files;
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    check_options(inputs[input].options);
+    const GdalSession session(inputs[input].options.allow_network);
+    const FileList list = list_files(inputs[input].name);
+    is_list.push_back(list.is_list);
+    const int share =
+        std::max(1, threads / static_cast<int>(std::min<std::size_t>(list.paths.size(), INT_MAX)));
+    for (const std::string& path : list.paths) {
+      const auto bytes = static_cast<double>(file_size(path).value_or(0) + 1);
+      files.push_back({input,
+                       {path == "-" ? "standard input" : path, path, inputs[input].options, share,
+                        progress.add_file(bytes)}});
+    }
+  }
+  return files;
+}
+
+void check_named(const std::vector<InputFile>& files) {
+  std::map<std::string, bool> is_found;
+  for (const InputFile& file : files) {
+    for (const auto& [option, found] : file.piece.has_named) is_found[option] |= found;
+  }
+  for (const InputFile& file : files) {
+    for (const auto& [option, found] : file.piece.has_named) {
+      if (is_found[option]) continue;
+      if (option.starts_with("--layer"))
+        file.job.fail(option + " is not its layer. It has only one, so leave that out.");
+      std::vector<std::string> names = file.piece.column_names;
+      std::erase(names, "");
+      const std::string columns =
+          names.empty() ? "It has none." : "Its columns are " + quoted_list(names) + ".";
+      if (option == kPositionalColumns) {
+        file.job.fail(
+            "has a header, which --columns contradicts. Map its names, as in --columns lon=NAME,lat=NAME. " +
+            columns);
+      }
+      file.job.fail(option + " names no column of an input. " + columns);
+    }
+  }
+}
+
+// GeoJSON claims WGS 84 whatever its coordinates are.
+bool has_credible_crs(InputFile& file) {
+  const std::optional<Crs>& crs = file.piece.crs;
+  return crs && (!crs->lonlat_degrees || fits_lonlat(file.piece, file.job.threads));
+}
+
+// A --crs for several files is meant for those that have none, if there are such.
+void apply_crs_option(const ReadOptions& options, std::vector<InputFile>& files) {
+  const Crs given = crs_from_option(options);
+  std::vector<InputFile*> named;
+  for (InputFile& file : files) {
+    if (file.job.options.crs == options.crs) named.push_back(&file);
+  }
+  const bool all_have_one =
+      std::ranges::all_of(named, [](InputFile* file) { return has_credible_crs(*file); });
+  for (InputFile* file : named) {
+    std::optional<Crs>& crs = file->piece.crs;
+    const std::string own = crs && has_credible_crs(*file) ? crs->name : "";
+    if (own.empty() || all_have_one) crs = given;
+    if (own.empty() || own == given.name) continue;
+    file->piece.notice(
+        all_have_one ? fmt::format("--crs replaces its own CRS, {}.", own)
+                     : fmt::format("keeps its own CRS, {}; --crs is for the input that has none.", own));
+  }
+}
+
+Crs settle_crs(std::span<const Input> inputs, std::vector<InputFile>& files) {
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    const ReadOptions& options = inputs[input].options;
+    const auto has_same = [&](const Input& earlier) { return earlier.options.crs == options.crs; };
+    if (!options.crs.empty() && std::ranges::none_of(inputs.first(input), has_same))
+      apply_crs_option(options, files);
+  }
+  std::vector<const Piece*> pieces;
+  pieces.reserve(files.size());
+  for (const InputFile& file : files) pieces.push_back(&file.piece);
+  Crs datum = choose_datum(pieces);
+
+  std::vector<bool> is_noticed(inputs.size());
+  for (InputFile& file : files) {
+    if (file.piece.crs || is_noticed[file.input]) continue;
+    is_noticed[file.input] = true;
+    file.piece.notice(
+        fmt::format("has no CRS, and is taken for longitude and latitude on {}.", datum.datum_name));
+  }
+  if (!is_wgs84(datum))
+    files[0].piece.notice(fmt::format("positions are on {}, as in the input.", datum.datum_name));
+  return datum;
+}
+
+void check_gap_options(std::span<const Input> inputs, const std::vector<Layer>& layers) {
+  const auto is_unused = [&](double TrackOptions::*limit, const auto& can_use) {
+    bool is_given = false;
+    for (std::size_t input = 0; input < inputs.size(); ++input) {
+      if (std::isinf(inputs[input].options.tracks.*limit)) continue;
+      if (layers[input].fids.empty() || can_use(layers[input])) return false;
+      is_given = true;
+    }
+    return is_given;
+  };
+  if (is_unused(&TrackOptions::max_gap_m, [](const Layer& layer) { return !layer.track_ids.empty(); })) {
+    throw UsageError(
+        "--max-gap breaks tracks, and no input has any. Make them with --track-id or --single-track.");
+  }
+  if (is_unused(&TrackOptions::max_gap_s,
+                [](const Layer& layer) { return !layer.track_ids.empty() && !layer.times_s.empty(); })) {
+    throw UsageError("--max-gap-time needs tracks with times. Name their column with --time.");
+  }
+}
+
+}  // namespace
+
+std::vector<Layer> read_layers(std::span<const Input> inputs, const ReadContext& context) {
+  if (inputs.empty()) return {};
+  const GdalSession session;
+  const int threads = context.threads > 0 ? context.threads : omp_get_max_threads();
+  Progress progress(context.progress);
+  std::vector<bool> is_list;
+  std::vector<InputFile> files = list_jobs(inputs, threads, progress, is_list);
+  run_tasks(files.size(), threads,
+            [&](std::size_t index) { files[index].piece = read_file(files[index].job); });
+  check_named(files);
+  for (const InputFile& file : files) check_attributes(file.job, file.piece);
+
+  Crs datum = settle_crs(inputs, files);
+  datum.radius_m = context.radius_m.value_or(datum.radius_m);
+  run_tasks(files.size(), threads,
+            [&](std::size_t index) { place_on_datum(files[index].job, datum, files[index].piece); });
+
+  std::vector<Layer> layers;
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    std::vector<Piece> pieces;
+    for (InputFile& file : files) {
+      if (file.input == input) pieces.push_back(std::move(file.piece));
+    }
+    const std::string name = is_list[input] ? inputs[input].name : pieces[0].layer.name;
+    layers.push_back(
+        assemble_layer({name, name, inputs[input].options, threads, {}}, std::move(pieces), datum));
+    layers.back().from_file_list = is_list[input];
+  }
+  check_gap_options(inputs, layers);
+  progress.finish();
+  return layers;
+}
+
+Layer read_layer(const std::string& name, const ReadOptions& options, const ReadContext& context) {
+  const Input input{name, options};
+  return std::move(read_layers({&input, 1}, context)[0]);
+}
+
+}  // namespace geoarc::io

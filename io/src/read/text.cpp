@@ -1,0 +1,62 @@
+#include "read/text.h"
+
+#include <fmt/core.h>
+
+namespace geoarc::io {
+namespace {
+
+std::size_t extension_dot(std::string_view path) {
+  const std::size_t mark = path.find_last_of("./");
+  return mark != std::string_view::npos && path[mark] == '.' ? mark : path.size();
+}
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  const auto is_plain = [](char c) { return c > ' ' && c <= '~'; };
+  if (text.empty() || (is_plain(text.front()) && is_plain(text.back()))) return text;
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view space : {" ", "\t", "\r", "\n", "\u00a0"}) {
+      take_prefix(text, space);
+      take_suffix(text, space);
+    }
+  }
+  return text;
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t kMaxBytes = 80;
+  std::size_t end = std::min(text.size(), kMaxBytes);
+  while (end > 0 && end < text.size() && (text[end] & 0xC0) == 0x80) --end;  // Inside a UTF-8 character.
+  std::string shown(text.substr(0, end));
+  std::ranges::replace_if(
+      shown, [](unsigned char c) { return c < ' '; }, ' ');
+  return "'" + shown + (end < text.size() ? "...'" : "'");
+}
+
+std::string quoted_list(std::span<const std::string> names) {
+  constexpr std::size_t kMaxNames = 40;
+  std::string list;
+  for (const std::string& name : names.first(std::min(names.size(), kMaxNames))) {
+    if (!list.empty()) list += ", ";
+    list += in_quotes(name);
+  }
+  if (names.size() > kMaxNames) list += " and " + std::to_string(names.size() - kMaxNames) + " more";
+  return list;
+}
+
+std::string length_in_words(double length_m) {
+  if (length_m >= 999'500) return fmt::format("{:.0f} km", length_m / 1000);
+  return length_m >= 999.5 ? fmt::format("{:.3g} km", length_m / 1000) : fmt::format("{:.3g} m", length_m);
+}
+
+std::string extension_of(std::string_view path) {
+  return lower_case(path.substr(std::min(extension_dot(path) + 1, path.size())));
+}
+
+std::string without_extension(std::string_view path) {
+  return std::string(path.substr(0, extension_dot(path)));
+}
+
+}  // namespace geoarc::io

@@ -1,0 +1,111 @@
+#include "read/track_layer.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "geoarc/tracks.h"
+#include "read/buffer.h"
+#include "read/fields.h"
+#include "read/screen.h"
+#include "read/tasks.h"
+#include "read/text.h"
+
+namespace geoarc::io {
+namespace {
+
+void set_parts(const TrackParts& parts, Layer& layer) {
+  layer.part_offsets = to_column<std::int64_t>(parts.part_offsets);
+  layer.feature_offsets = to_column<std::int64_t>(parts.feature_offsets);
+  layer.part_roles = make_column(parts.part_offsets.size() - 1, PartRole::kLine);
+}
+
+// A track takes its id, attributes and file from one of its points.
+void describe_tracks(const Tracks& tracks, Piece& piece) {
+  Layer& layer = piece.layer;
+  Locator locate(layer.lines());
+  std::vector<std::size_t> first_fixes;
+  std::vector<std::int64_t> first_appearances;
+  for (std::size_t track = 0; track + 1 < tracks.feature_offsets.size(); ++track) {
+    const auto fix_at = [&](std::size_t feature) {
+      return tracks.order.begin() +
+             tracks.part_offsets[static_cast<std::size_t>(tracks.feature_offsets[feature])];
+    };
+    first_fixes.push_back(static_cast<std::size_t>(locate(*fix_at(track)).feature));
+    first_appearances.push_back(locate(*std::min_element(fix_at(track), fix_at(track + 1))).feature);
+    layer.track_ids.push_back(piece.track_names[static_cast<std::size_t>(piece.track_codes[*fix_at(track)])]);
+  }
+  for (Field& field : layer.fields) field = select_rows(field, first_fixes);
+  for (Source& source : layer.sources) {
+    source.first_feature =
+        std::ranges::lower_bound(first_appearances, source.first_feature) - first_appearances.begin();
+    source.fid_shift = 0;
+  }
+  layer.fids = make_column<std::int64_t>(first_fixes.size());
+  std::iota(layer.fids.begin(), layer.fids.end(), 0);
+}
+
+void join_points(const FileJob& job, const TrackRules& rules, Piece& piece) {
+  Layer& layer = piece.layer;
+  if (std::ranges::any_of(layer.times_s, [](double time_s) { return std::isnan(time_s); })) {
+    job.fail(fmt::format("only some of its files have the column {}.", in_quotes(job.options.tracks.time)));
+  }
+  const Tracks tracks = build_tracks(layer.points(), piece.track_codes, layer.times_s, rules);
+  describe_tracks(tracks, piece);
+  if (!std::ranges::is_sorted(tracks.order)) {
+    std::vector<Column<double>*> columns;
+    for_each_vertex_column(layer, [&](Column<double>& column) { columns.push_back(&column); });
+    run_tasks(columns.size() + 1, job.threads, [&](std::size_t task) {
+      if (task == 0) layer.vertices = gather(layer.vertices, tracks.order);
+      if (task > 0) *columns[task - 1] = gather(*columns[task - 1], tracks.order);
+    });
+  }
+  set_parts(tracks, layer);
+  layer.kind = GeometryKind::kLines;
+  piece.track_codes = {};
+  piece.survey.reset();
+  screen(job, Screening::kArcs, piece);
+}
+
+// GMT writes polygons as segments that end where they start.
+void take_closed_tracks_for_rings(Layer& layer) {
+  for (std::size_t part = 0; part < layer.part_roles.size(); ++part) {
+    const std::span<const LonLat> vertices = part_vertices(layer, part);
+    if (vertices.front() == vertices.back()) layer.part_roles[part] = PartRole::kOuterRing;
+  }
+}
+
+void note_long_steps(const TrackRules& rules, Piece& piece) {
+  geoarc::LongSteps found = find_long_steps(piece.layer.lines(), rules);
+  if (found.arcs.empty()) return;
+  const double gap_m = found.suggested_max_gap_m;
+  piece.notice(fmt::format(
+      "has {} far longer than usual, up to {}. If they are gaps in the record, --max-gap {} drops them.",
+      counted(std::ssize(found.arcs), "step"), length_in_words(found.longest_m),
+      gap_m >= 1000 ? fmt::format("{}km", gap_m / 1000) : fmt::format("{}m", gap_m)));
+  piece.layer.long_steps = {std::move(found.arcs), gap_m};
+}
+
+}  // namespace
+
+void assemble_tracks(const FileJob& job, Piece& piece) {
+  if (piece.track_source == TrackSource::kNone) return;
+  Layer& layer = piece.layer;
+  const TrackOptions& options = job.options.tracks;
+  if (layer.kind != GeometryKind::kPoints && piece.track_source != TrackSource::kLines) return;
+  TrackRules rules{.radius_m = layer.radius_m, .max_gap_m = options.max_gap_m, .threads = job.threads};
+  if (!layer.times_s.empty()) rules.max_gap_time = options.max_gap_s;
+  if (piece.track_source != TrackSource::kLines) {
+    join_points(job, rules, piece);
+  } else if (layer.stored_vertex.empty()) {
+    set_parts(break_at_gaps(layer.lines(), layer.times_s, rules), layer);
+  }
+  if (job.options.wanted == Wanted::kPolygons) {
+    take_closed_tracks_for_rings(layer);
+  } else if (std::isinf(options.max_gap_m)) {
+    note_long_steps(rules, piece);
+  }
+}
+
+}  // namespace geoarc::io
