@@ -1,0 +1,8 @@
+geoarc_add_test(cli_test
+  SOURCES
+    cli.cpp
+    command_line_test.cpp
+    intersect_test.cpp
+  LIBRARIES geoarc_test_folder)
+add_dependencies(cli_test geoarc)
+target_compile_definitions(cli_test PRIVATE GEOARC_BIN_DIR="$<TARGET_FILE_DIR:geoarc>")
