@@ -80,6 +80,10 @@ bool Options::parse(std::span<const std::string> arguments) {
   } catch (const CLI::CallForHelp&) {
     std::cout << parser_->app.help();
     return false;
+  } catch (const CLI::ExtrasError& error) {
+    const bool is_option = parser_->app.remaining().front().starts_with('-');
+    throw UsageError(error.what() +
+                     std::string(is_option ? "" : ". To read many files as one input, quote their glob"));
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }

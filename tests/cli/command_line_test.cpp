@@ -68,7 +68,7 @@ TEST_F(CommandLine, FaultsHaveTheirStatusAndNameTheirCause) {
       {"cross a.csv", 2, "'cross' is not a verb"},
       {"intersect", 2, "required"},
       {"intersect a.csv ''", 2, "empty"},
-      {"intersect a.csv a.csv a.csv", 2, "a.csv"},
+      {"intersect a.csv a.csv a.csv", 2, "quote their glob"},
       {"intersect a.csv --frobnicate", 2, "--frobnicate"},
       {"intersect a.csv --kind cross,kiss", 2, "--kind: 'kiss'"},
       {"intersect a.csv -j -1", 2, "'-1'"},

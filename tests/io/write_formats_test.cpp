@@ -69,7 +69,7 @@ TEST(WriteCsv, TimesAreIsoInUtc) {
 }
 
 TEST(WriteCsv, RowsKeepTheirOrderOverBlocksBatchesAndThreads) {
-  for (const std::size_t rows : {0, 1, 2047, 2048, 2049, 20000}) {
+  for (const std::size_t rows : {0, 1, 2047, 2048, 2049, 50000}) {
     std::string want = "n\n";
     for (std::size_t n = 0; n < rows + 3; ++n) want += std::to_string(n) + "\n";
     const Folder folder;

@@ -103,7 +103,7 @@ void draw_legend(const Canvas& canvas, const std::vector<LegendEntry>& entries, 
 }  // namespace
 
 void check_map_target(const Output& output, std::span<const std::string> input_paths) {
-  if (extension_of(output.path) != ".png") throw UsageError(output.path + ": a map's name ends in .png");
+  if (extension_of(output.path) != "png") throw UsageError(output.path + ": a map's name ends in .png");
   check_target(output, input_paths);
 }
 

@@ -9,11 +9,11 @@ namespace {
 
 bool is_geotiff(const Output& output) {
   if (!output.format.empty()) return lower_case(output.format) == "gtiff";
-  return extension_of(output.path) == ".tif" || extension_of(output.path) == ".tiff";
+  return extension_of(output.path) == "tif" || extension_of(output.path) == "tiff";
 }
 
 bool is_png(const Output& output) {
-  return output.format.empty() ? extension_of(output.path) == ".png" : lower_case(output.format) == "png";
+  return output.format.empty() ? extension_of(output.path) == "png" : lower_case(output.format) == "png";
 }
 
 }  // namespace

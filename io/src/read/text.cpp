@@ -12,6 +12,12 @@ std::size_t extension_dot(std::string_view path) {
 
 }  // namespace
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
 std::string_view trimmed(std::string_view text) {
   const auto is_plain = [](char c) { return c > ' ' && c <= '~'; };
   if (text.empty() || (is_plain(text.front()) && is_plain(text.back()))) return text;

@@ -5,6 +5,7 @@ target_sources(geoarc_io PRIVATE
   format.cpp
   gdal_fields.cpp
   gdal_sink.cpp
+  in_order.cpp
   staging.cpp
   stream.cpp
   table.cpp

@@ -1,11 +1,11 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <atomic>
-#include <exception>
 #include <optional>
+#include <vector>
 
 #include "write/csv_text.h"
+#include "write/in_order.h"
 #include "write/sink.h"
 #include "write/staging.h"
 #include "write/stream.h"
@@ -13,28 +13,6 @@
 
 namespace geoarc::io {
 namespace {
-
-// No exception may leave an OpenMP region. After the first, the remaining steps are skipped.
-class FirstFailure {
- public:
-  template <class Step>
-  void attempt(const Step& step) noexcept {
-    if (failed_) return;
-    try {
-      step();
-    } catch (...) {
-      if (!failed_.exchange(true)) exception_ = std::current_exception();
-    }
-  }
-
-  void rethrow() const {
-    if (exception_) std::rethrow_exception(exception_);
-  }
-
- private:
-  std::atomic<bool> failed_ = false;
-  std::exception_ptr exception_;
-};
 
 class CsvSink final : public Sink {
  public:
@@ -53,31 +31,22 @@ class CsvSink final : public Sink {
     stream_->write(CsvText(style_).header(names));
   }
 
-  // Each thread formats a block and writes it in its turn, while the others format theirs.
   void write(const Table& batch, const WriteProgress& progress) override {
     const std::size_t block_rows = rows_per_block(batch, style_.wkt);
     const std::size_t blocks = (batch.rows() + block_rows - 1) / block_rows;
-    FirstFailure failure;
-#pragma omp parallel num_threads(thread_count(blocks))
-    {
-      Block block;
-      CsvText formatter(style_);
-#pragma omp for ordered schedule(dynamic)
-      for (std::size_t index = 0; index < blocks; ++index) {
-        const std::size_t first = index * block_rows;
-        std::string_view text;
-        failure.attempt([&] {
-          batch.fill(first, std::min(block_rows, batch.rows() - first), style_.wkt, block);
-          text = formatter.rows(batch, block);
-        });
-#pragma omp ordered
-        failure.attempt([&] {
-          stream_->write(text);
-          if (progress) progress(static_cast<double>(index + 1) / static_cast<double>(blocks));
-        });
-      }
-    }
-    failure.rethrow();
+    const std::size_t threads =
+        std::clamp<std::size_t>(blocks, 1, output_.threads > 0 ? output_.threads : omp_get_max_threads());
+    std::vector<Block> cells(threads);
+    std::vector<CsvText> texts(threads * kSlotsPerThread, CsvText(style_));
+    const auto make = [&](std::size_t block, std::size_t thread, std::size_t slot) {
+      const std::size_t first = block * block_rows;
+      batch.fill(first, std::min(block_rows, batch.rows() - first), style_.wkt, cells[thread]);
+      return texts[slot].rows(batch, cells[thread]);
+    };
+    make_in_order(blocks, threads, make, [&](std::size_t block, std::string_view text) {
+      stream_->write(text);
+      if (progress) progress(static_cast<double>(block + 1) / static_cast<double>(blocks));
+    });
   }
 
   void commit() override {
@@ -86,11 +55,6 @@ class CsvSink final : public Sink {
   }
 
  private:
-  int thread_count(std::size_t blocks) const {
-    const int allowed = output_.threads > 0 ? output_.threads : omp_get_max_threads();
-    return static_cast<int>(std::clamp<std::size_t>(blocks, 1, allowed));
-  }
-
   const Output& output_;
   CsvStyle style_;
   std::optional<Staging> staging_;

@@ -40,7 +40,7 @@ CsvStyle csv_style(const Output& output) {
                                                   {"separator=tab", '\t'},
                                                   {"separator=pipe", '|'},
                                                   {"separator=space", ' '}};
-  CsvStyle style{.separator = extension_of(output.path) == ".tsv" ? '\t' : ','};
+  CsvStyle style{.separator = extension_of(output.path) == "tsv" ? '\t' : ','};
   for (const std::string& given : output.creation_options) {
     const std::string option = lower_case(given);
     if (separators.contains(option)) {

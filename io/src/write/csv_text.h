@@ -22,7 +22,7 @@ struct CsvStyle {
 // From the extension and GDAL's creation options for CSV. Throws UsageError for one that is not supported.
 CsvStyle csv_style(const Output& output);
 
-// One thread's buffer. What it returns is valid until its next call.
+// A buffer. What it returns is valid until its next call.
 class CsvText {
  public:
   explicit CsvText(const CsvStyle& style) : style_(style) {}

@@ -59,17 +59,14 @@ std::string driver_named(const std::string& name) {
 std::string driver_for_extension(const Output& output) {
   const std::string extension = extension_of(output.path);
   // Several drivers claim these.
-  const std::map<std::string, std::string> preferred = {{".json", "GeoJSON"},
-                                                        {".kml", "KML"},
-                                                        {".xml", "GML"},
-                                                        {".ndjson", "GeoJSONSeq"},
-                                                        {".jsonl", "GeoJSONSeq"}};
+  const std::map<std::string, std::string> preferred = {
+      {"json", "GeoJSON"}, {"kml", "KML"}, {"xml", "GML"}, {"ndjson", "GeoJSONSeq"}, {"jsonl", "GeoJSONSeq"}};
   if (preferred.contains(extension)) return preferred.at(extension);
   for (int i = 0; i < GDALGetDriverCount() && !extension.empty(); ++i) {
     GDALDriverH driver = GDALGetDriver(i);
     if (!writes_vector_files(driver)) continue;
     const CPLStringList claimed(CSLTokenizeString(GDALGetMetadataItem(driver, GDAL_DMD_EXTENSIONS, nullptr)));
-    if (claimed.FindString(extension.c_str() + 1) >= 0) return GDALGetDriverShortName(driver);
+    if (claimed.FindString(extension.c_str()) >= 0) return GDALGetDriverShortName(driver);
   }
   throw UsageError(fmt::format(
       "{}: this GDAL writes no vector format with that extension. Use .csv, .gpkg, .fgb, .geojson or .shp, "
@@ -80,7 +77,7 @@ std::string driver_for_extension(const Output& output) {
 bool is_csv(const Output& output) {
   if (!output.format.empty()) return lower_case(output.format) == "csv";
   const std::string extension = extension_of(output.path);
-  return extension == ".csv" || extension == ".tsv" || extension == ".txt" ||
+  return extension == "csv" || extension == "tsv" || extension == "txt" ||
          (extension.empty() && is_stream(output));
 }
 

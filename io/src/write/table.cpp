@@ -24,7 +24,8 @@ void Table::fill(std::size_t first_row, std::size_t rows, bool with_shapes, Bloc
   block.first_row = first_row;
   block.rows = rows;
   block.width = headings_.size();
-  block.cells.assign(rows * block.width, Cell());
+  block.cells.resize(rows * block.width);
+  for (Cell& cell : block.cells) cell.value.emplace<std::monostate>();
   for (const auto& filler : fillers_) filler(block);
   block.shapes.resize(with_shapes && fill_shape_ ? rows : 0);
   const auto cursor = fill_shape_;

@@ -27,12 +27,12 @@ bool same_file(const fs::path& a, const fs::path& b) {
 }
 
 std::vector<std::string> sidecar_extensions(const std::string& extension) {
-  if (extension == ".shp") return {".shx", ".dbf", ".prj", ".cpg", ".qpj", ".qix", ".sbn", ".sbx"};
-  if (extension == ".tab") return {".dat", ".map", ".id", ".ind"};
-  if (extension == ".mif") return {".mid"};
-  if (extension == ".gml") return {".xsd", ".gfs"};
+  if (extension == "shp") return {"shx", "dbf", "prj", "cpg", "qpj", "qix", "sbn", "sbx"};
+  if (extension == "tab") return {"dat", "map", "id", "ind"};
+  if (extension == "mif") return {"mid"};
+  if (extension == "gml") return {"xsd", "gfs"};
   // Statistics and overviews of an old raster would be shown in place of the new one's.
-  if (extension == ".tif" || extension == ".tiff") return {extension + ".aux.xml", extension + ".ovr"};
+  if (extension == "tif" || extension == "tiff") return {extension + ".aux.xml", extension + ".ovr"};
   return {};
 }
 
@@ -89,7 +89,7 @@ fs::path resolve_target(const Output& output) {
 std::vector<fs::path> existing_set(const fs::path& file) {
   std::vector<fs::path> set;
   if (is_present(file)) set.push_back(file);
-  for (std::string extension : sidecar_extensions(extension_of(file))) {
+  for (std::string extension : sidecar_extensions(extension_of(file.native()))) {
     const fs::path lower = fs::path(file).replace_extension(extension);
     std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::toupper(c); });
     const fs::path upper = fs::path(file).replace_extension(extension);
@@ -107,15 +107,10 @@ void refuse_existing(const Output& output) {
   const std::vector<fs::path> set = existing_set(target);
   if (set.empty() || output.overwrite) return;
   const std::string what = set.front() == target ? "it" : set.front().filename().string();
-  const bool has_layers = extension_of(target) == ".gpkg" || extension_of(target) == ".sqlite";
+  const bool has_layers =
+      extension_of(target.native()) == "gpkg" || extension_of(target.native()) == "sqlite";
   fail_to_write(output, fmt::format("{} exists. Give --overwrite to {}", what,
                                     has_layers ? "add or replace a layer in it" : "replace it"));
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
 }
 
 std::string cut_at_character(const std::string& text, std::size_t max_bytes) {
@@ -123,8 +118,6 @@ std::string cut_at_character(const std::string& text, std::size_t max_bytes) {
   while (max_bytes > 0 && (static_cast<unsigned char>(text[max_bytes]) & 0xC0U) == 0x80U) --max_bytes;
   return text.substr(0, max_bytes);
 }
-
-std::string extension_of(const fs::path& file) { return lower_case(file.extension().string()); }
 
 void check_target(const Output& output, std::span<const std::string> input_paths) {
   if (is_stream(output)) return;

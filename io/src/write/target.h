@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "geoarc/io/output.h"
+#include "read/text.h"
 
 namespace geoarc::io {
 
@@ -29,12 +30,7 @@ std::vector<std::filesystem::path> existing_set(const std::filesystem::path& fil
 // Throws if something stands at the target that may not be replaced.
 void refuse_existing(const Output& output);
 
-std::string lower_case(std::string_view text);
-
 // At most max_bytes of UTF-8 text.
 std::string cut_at_character(const std::string& text, std::size_t max_bytes);
-
-// In lower case, with its dot.
-std::string extension_of(const std::filesystem::path& file);
 
 }  // namespace geoarc::io
