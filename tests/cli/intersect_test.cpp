@@ -98,6 +98,16 @@ TEST_F(IntersectVerb, InterpolatesAlongTracks) {
   EXPECT_EQ(table(command + " --max-dt 54min").rows.size(), 0U);
 }
 
+TEST_F(IntersectVerb, CountsTheRowsOnLongSteps) {
+  std::string fixes = "lon,lat\n";
+  for (int i = 0; i < 200; ++i) fixes.append(std::to_string(i * 0.001)).append(",0\n");
+  folder.write("survey.csv", fixes + "9,0\n");
+  write_wkt("cables.csv",
+            {"LINESTRING (0.0505 -1,0.0505 1)", "LINESTRING (3 -1,3 1)", "LINESTRING (4 -1,4 1)"});
+  EXPECT_THAT(run("geoarc intersect cables.csv survey.csv --single-track").err,
+              HasSubstr("long steps: 2 of 3 rows"));
+}
+
 TEST_F(IntersectVerb, NamesTheFilesOfAGlob) {
   write_wkt("part1.csv", {"LINESTRING (1 -1,1 1)"});
   write_wkt("part2.csv", {"LINESTRING (2 -1,2 1)"});
