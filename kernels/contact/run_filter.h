@@ -1,123 +1,195 @@
 // From two runs whose bounds overlap to the few pairs of their arcs that may meet, in plain doubles.
+// Each lane has a pair of runs. A's arcs are taken in turn, each against all of B's.
 #pragma once
 
 #include "kernels/contact/records.h"
 #include "kernels/executor/buffer.h"
+#include "kernels/index/lane_runs.h"
 #include "kernels/index/node_pairs.h"
 
 namespace geoarc {
 inline namespace GEOARC_TARGET {
 
-// Sets of pairs of arcs are 8 x 8 matrices of bits: bit 8j + i is arc i of A with arc j of B.
-inline constexpr std::uint64_t kEveryRow = 0x0101010101010101;
+// Bit j * kLanes + i stands for B's vertex or arc j in lane i.
+using BitsOfB = std::conditional_t<kLanes == 1, std::uint32_t, std::uint64_t>;
 
-GEOARC_INLINE std::uint64_t transposed(std::uint64_t matrix) {
-  const auto exchange = [&](std::uint64_t mask, int distance) {
-    const std::uint64_t differ = (matrix ^ matrix >> distance) & mask;
-    matrix ^= differ ^ differ << distance;
-  };
-  exchange(0x00aa00aa00aa00aa, 7);
-  exchange(0x0000cccc0000cccc, 14);
-  exchange(0x00000000f0f0f0f0, 28);
-  return matrix;
-}
+GEOARC_INLINE BitsOfB at_arc(std::uint32_t arc, unsigned lanes) { return BitsOfB{lanes} << (arc * kLanes); }
 
-struct RoughArcs {
-  RunPoints starts, chords, normals;
-  unsigned used;  // Arcs with length, or the one of a line that is a point.
+// Where a measure of points is surely above or below its limits. Inside an arc, points lie further out than
+// on its chord, so an arc whose ends are both beyond one of two limits around 0 is beyond it all along.
+struct Beyond {
+  BitsOfB above = 0, below = 0;
 
-  GEOARC_INLINE RoughArcs(const LinesView& lines, const Run& run) {
-    Octet<double> lon;
-    Octet<double> lat;
-    load_run(lines, run, lon, lat);
-    used = run.vertices == 1 ? 1 : bits((lon != next_lanes(lon)) | (lat != next_lanes(lat)));
-    starts = rough_vector(lon, lat, lines.unit);
-    chords = next_lanes(starts) - starts;
-    normals = cross(starts, chords);
+  GEOARC_INLINE void add(std::uint32_t j, const Lanes& value, const Lanes& low, const Lanes& high) {
+    above |= at_arc(j, bits(value > high));
+    below |= at_arc(j, bits(value < low));
   }
+  GEOARC_INLINE BitsOfB together_with(const Beyond& other) const {
+    return (above & other.above) | (below & other.below);
+  }
+  GEOARC_INLINE Beyond next_vertices() const { return {above >> kLanes, below >> kLanes}; }
+  GEOARC_INLINE BitsOfB unsure() const { return ~(above | below); }
 };
 
-// The pairs where the arc of `other` is not surely beyond the same limit at both its ends, when measured
-// along each of the eight axes. The true limits must enclose 0, since points inside an arc lie further out
-// than its chord.
-GEOARC_INLINE std::uint64_t reaching(const RunPoints& axes, const Octet<double>& low,
-                                     const Octet<double>& high, const RunPoints& other) {
-  std::uint64_t above = 0;
-  std::uint64_t below = 0;
-  GEOARC_UNROLL for (int j = 0; j < 8; ++j) {
-    const Octet<double> at = rough_dot(axes, in_all_lanes(lane(other, j)));
-    above |= std::uint64_t{bits(at > high)} << (8 * j);
-    below |= std::uint64_t{bits(at < low)} << (8 * j);
-  }
-  return ~((above & above >> 8) | (below & below >> 8));
-}
+struct RoughArc {
+  Vec3<Lanes> chord, normal;
 
-// Arcs whose successor surely does not turn straight back along them. Those two meet only where they join.
-GEOARC_INLINE unsigned never_retraced(const RoughArcs& arcs, const RunPoints& next_normals,
-                                      const RunPoints& next_chords, double tolerance) {
-  return bits((rough_dot(arcs.normals, next_normals) > tolerance) |
-              (abs(rough_dot(arcs.normals, next_chords)) > 2 * tolerance));
+  GEOARC_INLINE RoughArc(const Vec3<Lanes>& start, const Vec3<Lanes>& end)
+      : chord(end - start), normal(cross(start, chord)) {}
+};
+
+// All of B's run. Loops over it are unrolled, so that a GPU thread keeps it in registers.
+class WholeRuns {
+ public:
+  GEOARC_INLINE WholeRuns(const LinesView& lines, const LaneRuns& runs, const Lanes& tolerance)
+      : arcs_(runs.most_arcs), used_(runs.points), tolerance_(tolerance) {
+    RoughVertex start = runs.vertex(lines, 0);
+    points_[0] = start.point;
+    GEOARC_UNROLL for (std::uint32_t j = 0; j < kRunArcs; ++j) {
+      const RoughVertex end = j < arcs_ ? runs.vertex(lines, j + 1) : start;
+      points_[j + 1] = end.point;
+      normals_[j] = RoughArc(start.point, end.point).normal;
+      used_ |= at_arc(j, start.differs_from(end));
+      start = end;
+    }
+  }
+
+  GEOARC_INLINE BitsOfB used() const { return used_; }  // Arcs with length, and lines that are points.
+  GEOARC_INLINE RoughArc first_arc() const { return {points_[0], points_[1]}; }
+
+  GEOARC_INLINE Beyond vertices_along(const Vec3<Lanes>& axis, const Lanes& low, const Lanes& high) const {
+    Beyond beyond;
+    GEOARC_UNROLL for (std::uint32_t j = 0; j <= kRunArcs; ++j) {
+      if (j <= arcs_) beyond.add(j, rough_dot(axis, points_[j]), low, high);
+    }
+    return beyond;
+  }
+
+  GEOARC_INLINE Beyond sides_of(const Vec3<Lanes>& point) const {
+    Beyond beyond;
+    GEOARC_UNROLL for (std::uint32_t j = 0; j < kRunArcs; ++j) {
+      if (j < arcs_) beyond.add(j, rough_dot(normals_[j], point), -tolerance_, tolerance_);
+    }
+    return beyond;
+  }
+
+ private:
+  Vec3<Lanes> points_[kRunArcs + 1], normals_[kRunArcs];
+  std::uint32_t arcs_;
+  BitsOfB used_;
+  Lanes tolerance_;
+};
+
+// Lanes where the next arc surely does not turn straight back, so that the two meet only where they join.
+GEOARC_INLINE unsigned never_retraced(const RoughArc& arc, const RoughArc& next, const Lanes& tolerance) {
+  return bits((rough_dot(arc.normal, next.normal) > tolerance) |
+              (abs(rough_dot(arc.normal, next.chord)) > tolerance + tolerance));
 }
 
 struct FilterRuns {
   LayerPair layers;
   const Run *a_runs, *b_runs;
   const NodePair* pairs;
+  std::size_t count;
   Pairs wanted;
 
-  GEOARC_INLINE void operator()(std::size_t i, const Sink<ArcPair>& arc_pairs) const {
-    const Run first = a_runs[pairs[i].a];
-    const Run second = b_runs[pairs[i].b];
-    const bool exchange = layers.one_layer && second.first < first.first;
-    const Run a = exchange ? second : first;
-    const Run b = exchange ? first : second;
-    std::uint64_t found = is_wanted(a, b) ? candidates(a, b) : 0;
-    ArcPair* out = arc_pairs.claim(count_bits(found));
-    for (; out != nullptr && found != 0; found &= found - 1) {
-      const auto bit = static_cast<VertexIndex>(lowest_bit(found));
-      *out++ = {a.first + bit % 8, b.first + bit / 8, a.part, b.part};
+  GEOARC_INLINE void operator()(std::size_t group_index, const Sink<ArcPair>& arc_pairs) const {
+    const Group group = load(LaneGroup(group_index, count));
+    if (group.wanted == 0) return;
+    // Each measure is a determinant, or a product of differences, of three vertices. Moving one vertex by e
+    // changes it by at most 2 e times the largest distance among them, which the boxes' sizes bound.
+    const Lanes tolerance =
+        from_lanes<Lanes>([&](int i) { return double{group.a.run[i].size + group.b.run[i].size}; }) *
+        (8 * kRoughError / kGridPerRadius);
+    const WholeRuns b(layers.b, group.b, tolerance);
+    RoughVertex start = group.a.vertex(layers.a, 0);
+    RoughVertex end = group.a.vertex(layers.a, 1);
+    Beyond start_sides = b.sides_of(start.point);
+    for (std::uint32_t i = 0; i < group.a.most_arcs; ++i) {
+      const RoughVertex after = i + 1 < group.a.most_arcs ? group.a.vertex(layers.a, i + 2) : end;
+      const RoughArc arc(start.point, end.point);
+      const Beyond end_sides = b.sides_of(end.point);
+      const Beyond b_sides = b.vertices_along(arc.normal, -tolerance, tolerance);
+      const unsigned used = (start.differs_from(end) | (i == 0 ? group.a.points : 0)) & group.wanted;
+      BitsOfB found = b.used() & used * kEveryArc & ~start_sides.together_with(end_sides) &
+                      ~b_sides.together_with(b_sides.next_vertices());
+      if (group.same != 0) {
+        const unsigned joined = never_retraced(arc, {end.point, after.point}, tolerance) & group.same;
+        found &= ~(group.same * (kEveryArc & (at_arc(i + 1, 1) - 1)) | at_arc(i + 1, joined));
+      }
+      if (const auto last = static_cast<unsigned>(group.b_follows >> (i * kLanes)) & ((1U << kLanes) - 1)) {
+        found &= ~BitsOfB{never_retraced(arc, b.first_arc(), tolerance) & last};
+      }
+      if ((found & b_sides.unsure() & b_sides.next_vertices().unsure()) != 0) {  // On one great circle.
+        const Beyond along = b.vertices_along(arc.chord, rough_dot(arc.chord, start.point) - tolerance,
+                                              rough_dot(arc.chord, end.point) + tolerance);
+        found &= ~along.together_with(along.next_vertices());
+      }
+      if (found != 0) emit(group, i, found, arc_pairs);
+      start = end;
+      end = after;
+      start_sides = end_sides;
+    }
+  }
+
+  // For the CPU: the runs of a later group, and the vertices of a nearer one.
+  void prefetch(std::size_t group_index) const {
+    for (std::size_t at = (group_index + 1) * kLanes; at < min((group_index + 2) * kLanes, count); ++at) {
+      const NodePair later = pairs[min(at + 2 * std::size_t{kLanes}, count - 1)];
+      __builtin_prefetch(a_runs + later.a);
+      __builtin_prefetch(b_runs + later.b);
+      prefetch_vertices(layers.a, a_runs[pairs[at].a]);
+      prefetch_vertices(layers.b, b_runs[pairs[at].b]);
     }
   }
 
  private:
+  static constexpr BitsOfB kEveryArc = static_cast<BitsOfB>(kLanes == 1 ? 0x7f : 0x0001010101010101);
+
+  struct Group {
+    LaneRuns a, b;
+    unsigned wanted = 0, same = 0;  // Lanes.
+    BitsOfB b_follows = 0;          // At A's last arc, in lanes where B's run is the next of the same line.
+  };
+
+  GEOARC_INLINE Group load(const LaneGroup& lanes) const {
+    Group group;
+    for (int i = 0; i < kLanes; ++i) {
+      const Run* a = a_runs + pairs[lanes.item(i)].a;
+      const Run* b = b_runs + pairs[lanes.item(i)].b;
+      const bool exchange = layers.one_layer && b->first < a->first;
+      const Run& first = *(exchange ? b : a);
+      const Run& second = *(exchange ? a : b);
+      group.a.set(i, first);
+      group.b.set(i, second);
+      group.wanted |= (is_wanted(first, second) ? 1U : 0U) << i;
+      if (!layers.one_layer) continue;
+      group.same |= (first.first == second.first ? 1U : 0U) << i;
+      const bool follows = first.first + max(first.vertices - 1, 1U) == second.first && first.part == second.part;
+      group.b_follows |= at_arc(max(first.vertices, 2U) - 2, (follows ? 1U : 0U) << i);
+    }
+    group.wanted &= lanes.used();
+    return group;
+  }
+
   GEOARC_INLINE bool is_wanted(const Run& a, const Run& b) const {
     if (wanted == Pairs::kAll) return true;
     const bool within = a.part == b.part || layers.a.feature_of(a.part) == layers.a.feature_of(b.part);
     return within == (wanted == Pairs::kWithin);
   }
 
-  GEOARC_INLINE std::uint64_t candidates(const Run& a, const Run& b) const {
-    const bool same_run = layers.one_layer && a.first == b.first;
-    const bool adjacent = layers.one_layer && a.part == b.part && a.first + a.vertices - 1 == b.first;
-    if (same_run && a.vertices <= 2) return 0;
-    if (a.vertices <= 2 && b.vertices <= 2 && !adjacent) return 1;  // Their slabs have said as much already.
-
-    // Each measure below is a determinant or a product of differences of three vertices. Moving one vertex by
-    // e changes it by at most 2 e times the largest distance among them, which the boxes' sizes bound.
-    const double tolerance = (a.size + b.size) * (8 * kRoughError / kGridPerRadius);
-    const RoughArcs of_a(layers.a, a);
-    const RoughArcs of_b = same_run ? of_a : RoughArcs(layers.b, b);
-    const std::uint64_t b_reaches_a = reaching(of_a.normals, -tolerance, tolerance, of_b.starts);
-    std::uint64_t found = b_reaches_a & (of_a.used * kEveryRow) & transposed(of_b.used * kEveryRow);
-    if (same_run) {
-      constexpr std::uint64_t kLater = 0x7f3f1f0f07030100;
-      constexpr std::uint64_t kNext = 0x4020100804020100;
-      const unsigned apart =
-          never_retraced(of_a, next_lanes(of_a.normals), next_lanes(of_a.chords), tolerance);
-      found &= transposed(b_reaches_a) & kLater & ~(kNext & apart * kEveryRow);
-    } else {
-      found &= transposed(reaching(of_b.normals, -tolerance, tolerance, of_a.starts));
-      if (adjacent) {
-        const unsigned apart = never_retraced(of_a, in_all_lanes(lane(of_b.normals, 0)),
-                                              in_all_lanes(lane(of_b.chords, 0)), tolerance);
-        found &= ~std::uint64_t{apart & 1U << (a.vertices - 2)};
-      }
+  static GEOARC_INLINE void emit(const Group& group, std::uint32_t a_arc, BitsOfB found, const Sink<ArcPair>& sink) {
+    for (ArcPair* out = sink.claim(count_bits(found)); out != nullptr && found != 0; found &= found - 1) {
+      const auto bit = static_cast<std::uint32_t>(lowest_bit(found));
+      const Run& a = group.a.run[bit % kLanes];
+      const Run& b = group.b.run[bit % kLanes];
+      *out++ = {a.first + a_arc, b.first + bit / kLanes, a.part, b.part};
     }
-    if ((found & (found - 1)) == 0) return found;
-    // Several are left, as when all lie on one great circle: compare their places along it.
-    const Octet<double> at_start = rough_dot(of_a.chords, of_a.starts);
-    const Octet<double> at_end = at_start + rough_dot(of_a.chords, of_a.chords);
-    return found & reaching(of_a.chords, at_start - tolerance, at_end + tolerance, of_b.starts);
+  }
+
+  static void prefetch_vertices(const LinesView& lines, const Run& run) {
+    const LonLat* first = lines.vertices + run.first;
+    for (const std::uint32_t nth : {0U, run.vertices / 2, run.vertices - 1}) __builtin_prefetch(first + nth);
   }
 };
 

@@ -24,7 +24,8 @@ GEOARC_INLINE Box empty_box() {
   return {{kBeyond, kBeyond, kBeyond}, {-kBeyond, -kBeyond, -kBeyond}};
 }
 GEOARC_INLINE bool is_empty(const Box& box) { return box.low.x > box.high.x; }
-GEOARC_INLINE Box lane(const Boxes& boxes, int index) {
+template <class I>
+GEOARC_INLINE Box lane(const BoxOf<I>& boxes, int index) {
   return {lane(boxes.low, index), lane(boxes.high, index)};
 }
 GEOARC_INLINE Boxes in_all_lanes(const Box& box) { return {in_all_lanes(box.low), in_all_lanes(box.high)}; }

@@ -38,6 +38,7 @@ GEOARC_INLINE unsigned may_meet(const TreeView& opened, std::uint32_t family, co
 struct OpenPairs {
   TreeView trees[2];
   const NodePair* pairs;
+  std::size_t count;
   bool one_tree;
   double max_dt;
 
@@ -45,10 +46,7 @@ struct OpenPairs {
                                 const Sink<NodePair>& run_pairs) const {
     const NodePair pair = pairs[i];
     const bool siblings = one_tree && pair.a == pair.b;
-    // Opening the larger node lets a long arc reach its slab before it meets small boxes.
-    const float a_size = trees[0].is_run(pair.a) ? -1 : trees[0].size(pair.a);
-    const float b_size = trees[1].is_run(pair.b) ? -1 : trees[1].size(pair.b);
-    const bool open_b = b_size >= a_size;
+    const bool open_b = opens_b(pair);
     const TreeView& opened = trees[open_b ? 1 : 0];
     const TreeView& other = trees[open_b ? 0 : 1];
     const NodeId node = open_b ? pair.a : pair.b;
@@ -62,6 +60,23 @@ struct OpenPairs {
       const NodeId child = 8 * family + lowest_bit(found);
       *out++ = open_b ? NodePair{node, child} : NodePair{child, node};
     }
+  }
+
+  // For the CPU: the children of a later pair's larger node. The nodes themselves were read just before.
+  void prefetch(std::size_t i) const {
+    const NodePair later = pairs[min(i + 8, count - 1)];
+    const bool open_b = opens_b(later);
+    const TreeView& opened = trees[open_b ? 1 : 0];
+    const auto* bytes = reinterpret_cast<const char*>(opened.families + opened.children(open_b ? later.b : later.a));
+    for (std::size_t at = 0; at < sizeof(Family); at += 64) __builtin_prefetch(bytes + at);
+  }
+
+ private:
+  // Opening the larger node lets a long arc reach its slab before it meets small boxes.
+  GEOARC_INLINE bool opens_b(const NodePair& pair) const {
+    const float a_size = trees[0].is_run(pair.a) ? -1 : trees[0].size(pair.a);
+    const float b_size = trees[1].is_run(pair.b) ? -1 : trees[1].size(pair.b);
+    return b_size >= a_size;
   }
 };
 

@@ -23,15 +23,11 @@ struct alignas(16) Run {
 using RunPoints = Vec3<Octet<double>>;
 
 // Spare lanes repeat the last vertex.
-GEOARC_INLINE void load_run(const LinesView& lines, const Run& run, Octet<double>& lon, Octet<double>& lat) {
-  const LonLat* first = lines.vertices + run.first;
-  gather_pairs([&](int i) { return &first[min<std::uint32_t>(i, run.vertices - 1)].lon; }, lon, lat);
-}
-
 GEOARC_INLINE RunPoints rough_points(const LinesView& lines, const Run& run) {
   Octet<double> lon;
   Octet<double> lat;
-  load_run(lines, run, lon, lat);
+  const LonLat* first = lines.vertices + run.first;
+  gather_pairs([&](int i) { return &first[min<std::uint32_t>(i, run.vertices - 1)].lon; }, lon, lat);
   return rough_vector(lon, lat, lines.unit);
 }
 
@@ -52,36 +48,25 @@ GEOARC_INLINE Bulge bulge_of(const RunPoints& points, const Run& run) {
   return {points * (greatest(rough_dot(chords, chords)) / 4), 4 * kRoughError};
 }
 
-GEOARC_INLINE Box box_of_points(const RunPoints& points) {
-  const Vec3<Octet<std::int32_t>> grid = convert<std::int32_t>(points * kGridPerRadius);
-  return enclose({grid, grid});
-}
-
-// Two more grid steps cover truncation and the rough vectors' error.
-GEOARC_INLINE Box padded(const Box& box, double margin) {
-  const auto pad = static_cast<std::int64_t>(margin) + 2;
-  constexpr auto kLimit = static_cast<std::int64_t>(kGridLimit);
-  const auto down = [&](std::int32_t low) { return static_cast<std::int32_t>(max(low - pad, -kLimit)); };
-  const auto up = [&](std::int32_t high) { return static_cast<std::int32_t>(min(high + pad, kLimit)); };
-  return {{down(box.low.x), down(box.low.y), down(box.low.z)},
-          {up(box.high.x), up(box.high.y), up(box.high.z)}};
-}
-
-// For any short run, from the box of its vertices, whose size bounds every chord.
-GEOARC_INLINE Box box_of_short_run(const Box& of_points) {
-  const float size = size_of(of_points);
-  return padded(of_points, size * size * static_cast<float>(0.25 / kGridPerRadius));
+// From bounds on the unit sphere. Two more grid steps cover truncation and the rough vectors' error.
+template <class T>
+GEOARC_INLINE auto on_grid(const BoxOf<T>& bounds, const T& margin) {
+  const T pad = mul_add(margin, T(kGridPerRadius), T(2.0));
+  const auto cell = [](const T& value, const T& shift) {
+    return convert<std::int32_t>(min(max(mul_add(value, T(kGridPerRadius), shift), T(-kGridLimit)), T(kGridLimit)));
+  };
+  return BoxOf<decltype(cell(pad, pad))>{{cell(bounds.low.x, -pad), cell(bounds.low.y, -pad), cell(bounds.low.z, -pad)},
+                                         {cell(bounds.high.x, pad), cell(bounds.high.y, pad), cell(bounds.high.z, pad)}};
 }
 
 GEOARC_OUTLINE Box box_of_arc(const LinesView& lines, const Run& arc) {
   const RunPoints ends = rough_points(lines, arc);
   const Bulge bulge = bulge_of(ends, arc);
-  const auto lifted = Octet<double>::from([](int i) { return i == 0 || i == 1 ? 0.0 : 1.0; });
-  const auto corner = [](const Octet<double>& end) {
-    return Octet<double>::from([&](int i) { return end[i % 2]; });
-  };
-  const RunPoints corners{corner(ends.x), corner(ends.y), corner(ends.z)};
-  return padded(box_of_points(corners + bulge.lift * lifted), bulge.margin * kGridPerRadius);
+  const Vec3<double> lift = lane(bulge.lift, 0);
+  const Vec3<double> none{0, 0, 0};
+  return on_grid(BoxOf<double>{min(lane(ends, 0), lane(ends, 1)) + min(lift, none),
+                               max(lane(ends, 0), lane(ends, 1)) + max(lift, none)},
+                 bulge.margin);
 }
 
 }  // namespace GEOARC_TARGET

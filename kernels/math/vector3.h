@@ -28,6 +28,15 @@ GEOARC_INLINE Vec3<T> cross(const Vec3<T>& a, const Vec3<T>& b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+template <class T>
+GEOARC_INLINE Vec3<T> min(const Vec3<T>& a, const Vec3<T>& b) {
+  return {min(a.x, b.x), min(a.y, b.y), min(a.z, b.z)};
+}
+template <class T>
+GEOARC_INLINE Vec3<T> max(const Vec3<T>& a, const Vec3<T>& b) {
+  return {max(a.x, b.x), max(a.y, b.y), max(a.z, b.z)};
+}
+
 // For filters only, since mul_add's last bit depends on the back end.
 template <class T>
 GEOARC_INLINE T rough_dot(const Vec3<T>& a, const Vec3<T>& b) {

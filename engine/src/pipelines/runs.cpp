@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "kernels/index/curve_key.h"
+#include "kernels/index/lane_runs.h"
 #include "kernels/sphere/validity.h"
 
 namespace geoarc {
@@ -21,45 +22,64 @@ struct RunCensus {
   }
 };
 
-struct BoxRun {
+struct BoxRuns {
   LinesView lines;
   BoxedRun* boxed;
   RunKey* keys;
   std::uint32_t first_index;
 
-  // Leaves the run out of the tree if it has no length, is refused, or is to be split.
-  GEOARC_INLINE RunCensus operator()(Run run, std::size_t at) const {
-    keys[at] = {0, static_cast<std::uint32_t>(first_index + at), 0};
-    Octet<double> lon;
-    Octet<double> lat;
-    load_run(lines, run, lon, lat);
-    if (bits(in_range(lon, lat, lines.unit)) != 0xff) return {0, 0, 0, refused_in(run)};
-    Box box = box_of_points(rough_vector(lon, lat, lines.unit));
-    const float extent = size_of(box);
-    if (extent > kLongRunSize) {
-      const VertexIndex refused = extent > 1.99F * kGridPerRadius ? refused_in(run) : kNoVertex;
-      if (refused != kNoVertex) return {0, 0, 0, refused};
-      if (run.vertices > 2) {
-        boxed[at].run = run;
-        keys[at].place = kToSplit;
-        return {0, run.vertices - 1, 0, kNoVertex};
-      }
-      box = box_of_arc(lines, run);
-    } else {
-      if (extent <= 3 && is_whole_point(run)) run.vertices = 1;
-      if (run.vertices > 1 && extent == 0 && bits((lon != lon[0]) | (lat != lat[0])) == 0) return {};
-      box = box_of_short_run(box);
+  // For the runs of one lane group, which go to `at` and after.
+  GEOARC_INLINE RunCensus operator()(const Run* runs, int count, std::size_t at) const {
+    LaneRuns group;
+    for (int i = 0; i < kLanes; ++i) group.set(i, runs[min(i, count - 1)]);
+    const RoughVertex first = group.vertex(lines, 0);
+    BoxOf<Lanes> bounds{first.point, first.point};
+    unsigned valid = bits(in_range(first.lon, first.lat, lines.unit));
+    unsigned moving = 0;
+    for (std::uint32_t nth = 1; nth <= group.most_arcs; ++nth) {
+      const RoughVertex next = group.vertex(lines, nth);
+      bounds = {min(bounds.low, next.point), max(bounds.high, next.point)};
+      valid &= bits(in_range(next.lon, next.lat, lines.unit));
+      moving |= next.differs_from(first);
     }
-    run.size = size_of(box);
-    boxed[at] = {run, box};
-    keys[at].place = curve_key(box);
-    keys[at].size = run.size;
-    return {1, 0, static_cast<std::uint64_t>(log2_of(run.size)), kNoVertex};
+    // The extent bounds every chord c, and a short arc bulges by under c^2 / 4.
+    const Lanes extent = manhattan_norm(bounds.high - bounds.low);
+    const auto boxes = on_grid(bounds, extent * extent * 0.25);
+    const unsigned usual = valid & bits((extent > 4 * kRoughError) & (extent <= kLongRunSize / kGridPerRadius));
+    RunCensus census;
+    for (int i = 0; i < count; ++i) {
+      census = census + ((usual >> i & 1U) != 0 ? keep(runs[i], lane(boxes, i), at + i)
+                                                : keep_if_due(runs[i], lane(boxes, i), at + i, lane(extent, i),
+                                                              (valid >> i & 1U) != 0, (moving >> i & 1U) != 0));
+    }
+    return census;
   }
 
   static constexpr std::uint64_t kToSplit = ~std::uint64_t{0};
 
  private:
+  GEOARC_INLINE RunCensus keep(Run run, const Box& box, std::size_t at) const {
+    run.size = size_of(box);
+    boxed[at] = {run, box};
+    keys[at] = {curve_key(box), static_cast<std::uint32_t>(first_index + at), run.size};
+    return {1, 0, static_cast<std::uint64_t>(log2_of(run.size)), kNoVertex};
+  }
+
+  // Leaves the run out of the tree if it is refused, is to be split, or only repeats a vertex.
+  GEOARC_INLINE RunCensus keep_if_due(Run run, const Box& box, std::size_t at, double extent, bool valid, bool moving) const {
+    keys[at] = {0, 0, 0};
+    const VertexIndex refused = !valid || extent > 1.99 ? refused_in(run) : kNoVertex;
+    if (refused != kNoVertex) return {0, 0, 0, refused};
+    if (extent > 4 * kRoughError) {
+      if (run.vertices == 2) return keep(run, box_of_arc(lines, run), at);
+      boxed[at].run = run;
+      keys[at].place = kToSplit;
+      return {0, run.vertices - 1, 0, kNoVertex};
+    }
+    if (is_whole_point(run)) run.vertices = 1;
+    return moving || run.vertices == 1 ? keep(run, box, at) : RunCensus();
+  }
+
   GEOARC_OUTLINE VertexIndex refused_in(const Run& run) const {
     const std::size_t at = first_refused(lines.vertices + run.first, run.vertices, lines.unit);
     return at < run.vertices ? run.first + static_cast<VertexIndex>(at) : kNoVertex;
@@ -82,17 +102,21 @@ struct CountRuns {
 
 struct CutParts {
   RangeWalk walk;
-  BoxRun box_run;
+  BoxRuns box_runs;
 
   GEOARC_INLINE RunCensus operator()(std::size_t work_item) const {
-    RunCensus census;
-    walk.visit(work_item, [&](std::size_t part, std::size_t nth, std::size_t at) {
-      const Line line = box_run.lines.line(static_cast<std::uint32_t>(part));
+    Run runs[Executor::kRunOfItems];
+    std::size_t count = 0;
+    walk.visit(work_item, [&](std::size_t part, std::size_t nth, std::size_t) {
+      const Line line = box_runs.lines.line(static_cast<std::uint32_t>(part));
       const auto first = static_cast<VertexIndex>(line.first + nth * kRunArcs);
-      census =
-          census +
-          box_run({first, static_cast<std::uint32_t>(part), min(line.last - first, kRunArcs) + 1, 0}, at);
+      runs[count++ % Executor::kRunOfItems] = {first, static_cast<std::uint32_t>(part), min(line.last - first, kRunArcs) + 1, 0};
     });
+    RunCensus census;
+    for (std::size_t done = 0; done < min(count, Executor::kRunOfItems); done += kLanes) {
+      const LaneGroup group(done / kLanes, count);
+      census = census + box_runs(runs + done, group.count, work_item * Executor::kRunOfItems + done);
+    }
     return census;
   }
 };
@@ -140,7 +164,7 @@ void Runs::split_long_runs(Executor& exec, const LinesView& lines, std::size_t a
   exec.emit(
       keys_[0].size(),
       GEOARC_LAMBDA(std::size_t at, const Sink<Run>& sink) {
-        if (keys[at].place != BoxRun::kToSplit) return;
+        if (keys[at].place != BoxRuns::kToSplit) return;
         const Run& run = whole[at].run;
         Run* const out = sink.claim(run.vertices - 1);
         for (std::uint32_t arc = 0; out != nullptr && arc + 1 < run.vertices; ++arc)
@@ -149,11 +173,13 @@ void Runs::split_long_runs(Executor& exec, const LinesView& lines, std::size_t a
       singles);
   boxed_[1] = exec.allocate<BoxedRun>(arcs);
   keys_[1] = exec.allocate<RunKey>(arcs);
-  const BoxRun box_run{lines, boxed_[1].data(), keys_[1].data(), static_cast<std::uint32_t>(keys_[0].size())};
+  const BoxRuns box_runs{lines, boxed_[1].data(), keys_[1].data(), static_cast<std::uint32_t>(keys_[0].size())};
   const Run* const single = singles.data();
-  size_ += exec.reduce(
-                   arcs, RunCensus(), GEOARC_LAMBDA(std::size_t at) { return box_run(single[at], at); })
-               .kept;
+  const auto box_group = GEOARC_LAMBDA(std::size_t group_index) {
+    const LaneGroup group(group_index, arcs);
+    return box_runs(single + group.first, group.count, group.first);
+  };
+  size_ += exec.reduce(lane_groups(arcs), RunCensus(), box_group, Plus(), kHeavyGrain).kept;
 }
 
 // Runs of one period come together, each period in curve order. A period spans the greatest time difference
