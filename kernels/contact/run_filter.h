@@ -133,11 +133,11 @@ struct FilterRuns {
   }
 
   // For the CPU: the runs of a later group, and the vertices of a nearer one.
-  void prefetch(std::size_t group_index) const {
+  GEOARC_INLINE void look_ahead(std::size_t group_index) const {
     for (std::size_t at = (group_index + 1) * kLanes; at < min((group_index + 2) * kLanes, count); ++at) {
       const NodePair later = pairs[min(at + 2 * std::size_t{kLanes}, count - 1)];
-      __builtin_prefetch(a_runs + later.a);
-      __builtin_prefetch(b_runs + later.b);
+      prefetch(a_runs + later.a);
+      prefetch(b_runs + later.b);
       prefetch_vertices(layers.a, a_runs[pairs[at].a]);
       prefetch_vertices(layers.b, b_runs[pairs[at].b]);
     }
@@ -155,17 +155,19 @@ struct FilterRuns {
   GEOARC_INLINE Group load(const LaneGroup& lanes) const {
     Group group;
     for (int i = 0; i < kLanes; ++i) {
-      const Run* a = a_runs + pairs[lanes.item(i)].a;
-      const Run* b = b_runs + pairs[lanes.item(i)].b;
-      const bool exchange = layers.one_layer && b->first < a->first;
-      const Run& first = *(exchange ? b : a);
-      const Run& second = *(exchange ? a : b);
+      const NodePair pair = pairs[lanes.item(i)];
+      // Without a branch, which would be a coin toss.
+      const NodeId exchange =
+          (pair.a ^ pair.b) * (layers.one_layer & (b_runs[pair.b].first < a_runs[pair.a].first));
+      const Run first = a_runs[pair.a ^ exchange];
+      const Run second = b_runs[pair.b ^ exchange];
       group.a.set(i, first);
       group.b.set(i, second);
       group.wanted |= (is_wanted(first, second) ? 1U : 0U) << i;
       if (!layers.one_layer) continue;
       group.same |= (first.first == second.first ? 1U : 0U) << i;
-      const bool follows = first.first + max(first.vertices - 1, 1U) == second.first && first.part == second.part;
+      const bool follows =
+          (first.first + max(first.vertices - 1, 1U) == second.first) & (first.part == second.part);
       group.b_follows |= at_arc(max(first.vertices, 2U) - 2, (follows ? 1U : 0U) << i);
     }
     group.wanted &= lanes.used();
@@ -178,7 +180,8 @@ struct FilterRuns {
     return within == (wanted == Pairs::kWithin);
   }
 
-  static GEOARC_INLINE void emit(const Group& group, std::uint32_t a_arc, BitsOfB found, const Sink<ArcPair>& sink) {
+  static GEOARC_INLINE void emit(const Group& group, std::uint32_t a_arc, BitsOfB found,
+                                 const Sink<ArcPair>& sink) {
     for (ArcPair* out = sink.claim(count_bits(found)); out != nullptr && found != 0; found &= found - 1) {
       const auto bit = static_cast<std::uint32_t>(lowest_bit(found));
       const Run& a = group.a.run[bit % kLanes];
@@ -187,9 +190,11 @@ struct FilterRuns {
     }
   }
 
-  static void prefetch_vertices(const LinesView& lines, const Run& run) {
+  static GEOARC_INLINE void prefetch_vertices(const LinesView& lines, const Run& run) {
     const LonLat* first = lines.vertices + run.first;
-    for (const std::uint32_t nth : {0U, run.vertices / 2, run.vertices - 1}) __builtin_prefetch(first + nth);
+    prefetch(first);
+    prefetch(first + run.vertices / 2);
+    prefetch(first + run.vertices - 1);
   }
 };
 

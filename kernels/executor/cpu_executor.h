@@ -113,7 +113,7 @@ class CpuExecutor {
 
   // Calls f(i, a Sink for each queue) for each i. If a queue lacks room it grows and all are called again,
   // so f must have no other effect, and callers should make room for what they expect.
-  // If f has prefetch(i), the CPU calls that first, to fetch what later items will read.
+  // If f has look_ahead(i), the CPU calls that first, to fetch what later items will read.
   template <class F, class... T>
   void emit(std::size_t count, const F& f, Queue<T>&... queues) const {
     emit_in_turn(count, f, std::index_sequence_for<T...>(), queues...);
@@ -195,7 +195,7 @@ class CpuExecutor {
         const std::tuple sinks{
             Sink<T>(queues.storage.data() + queues.size, queues.room(), added + kQueue, shared)...};
         for (std::size_t i = begin; i < end; ++i) {
-          if constexpr (requires { local.prefetch(i); }) local.prefetch(i);
+          if constexpr (requires { local.look_ahead(i); }) local.look_ahead(i);
           local(i, std::get<kQueue>(sinks)...);
         }
       });

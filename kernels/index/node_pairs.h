@@ -63,12 +63,13 @@ struct OpenPairs {
   }
 
   // For the CPU: the children of a later pair's larger node. The nodes themselves were read just before.
-  void prefetch(std::size_t i) const {
+  GEOARC_INLINE void look_ahead(std::size_t i) const {
     const NodePair later = pairs[min(i + 8, count - 1)];
     const bool open_b = opens_b(later);
     const TreeView& opened = trees[open_b ? 1 : 0];
-    const auto* bytes = reinterpret_cast<const char*>(opened.families + opened.children(open_b ? later.b : later.a));
-    for (std::size_t at = 0; at < sizeof(Family); at += 64) __builtin_prefetch(bytes + at);
+    const auto* bytes =
+        reinterpret_cast<const char*>(opened.families + opened.children(open_b ? later.b : later.a));
+    for (std::size_t at = 0; at < sizeof(Family); at += 64) prefetch(bytes + at);
   }
 
  private:

@@ -53,10 +53,12 @@ template <class T>
 GEOARC_INLINE auto on_grid(const BoxOf<T>& bounds, const T& margin) {
   const T pad = mul_add(margin, T(kGridPerRadius), T(2.0));
   const auto cell = [](const T& value, const T& shift) {
-    return convert<std::int32_t>(min(max(mul_add(value, T(kGridPerRadius), shift), T(-kGridLimit)), T(kGridLimit)));
+    return convert<std::int32_t>(
+        min(max(mul_add(value, T(kGridPerRadius), shift), T(-kGridLimit)), T(kGridLimit)));
   };
-  return BoxOf<decltype(cell(pad, pad))>{{cell(bounds.low.x, -pad), cell(bounds.low.y, -pad), cell(bounds.low.z, -pad)},
-                                         {cell(bounds.high.x, pad), cell(bounds.high.y, pad), cell(bounds.high.z, pad)}};
+  return BoxOf<decltype(cell(pad, pad))>{
+      {cell(bounds.low.x, -pad), cell(bounds.low.y, -pad), cell(bounds.low.z, -pad)},
+      {cell(bounds.high.x, pad), cell(bounds.high.y, pad), cell(bounds.high.z, pad)}};
 }
 
 GEOARC_OUTLINE Box box_of_arc(const LinesView& lines, const Run& arc) {

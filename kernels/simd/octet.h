@@ -28,7 +28,7 @@ template <int kBytes>
 struct OctetMask {
   using Of = RegisterOf<std::conditional_t<kBytes == 8, double, float>>;
   static constexpr int kRegisters = 8 / Of::kWidth;
-  decltype(typename Of::Type{} < typename Of::Type{}) part[kRegisters];
+  decltype(is_less(typename Of::Type{}, typename Of::Type{})) part[kRegisters];
 
   friend GEOARC_INLINE OctetMask operator&(const OctetMask& a, const OctetMask& b) {
     GEOARC_EACH_REGISTER(OctetMask, a.part[r] & b.part[r]);
@@ -37,7 +37,7 @@ struct OctetMask {
     GEOARC_EACH_REGISTER(OctetMask, a.part[r] | b.part[r]);
   }
   friend GEOARC_INLINE OctetMask operator!(const OctetMask& a) {
-    GEOARC_EACH_REGISTER(OctetMask, !a.part[r]);
+    GEOARC_EACH_REGISTER(OctetMask, negated(a.part[r]));
   }
 };
 
@@ -80,30 +80,30 @@ struct alignas(kHasSimd ? 8 * sizeof(T) : 16) Octet {
     GEOARC_EACH_REGISTER(Octet, fill(value_of, r * kWidth, std::make_integer_sequence<int, kWidth>()));
   }
 
-#define GEOARC_OCTET_OPERATOR(Result, op)                                   \
+#define GEOARC_OCTET_OPERATOR(Result, op, expression)                       \
   friend GEOARC_INLINE Result operator op(const Octet& a, const Octet& b) { \
-    GEOARC_EACH_REGISTER(Result, a.part[r] op b.part[r]);                   \
+    GEOARC_EACH_REGISTER(Result, expression);                               \
   }
-  GEOARC_OCTET_OPERATOR(Octet, +)
-  GEOARC_OCTET_OPERATOR(Octet, -)
-  GEOARC_OCTET_OPERATOR(Octet, *)
-  GEOARC_OCTET_OPERATOR(Octet, /)
-  GEOARC_OCTET_OPERATOR(Mask, <)
-  GEOARC_OCTET_OPERATOR(Mask, <=)
-  GEOARC_OCTET_OPERATOR(Mask, >)
-  GEOARC_OCTET_OPERATOR(Mask, >=)
-  GEOARC_OCTET_OPERATOR(Mask, ==)
-  GEOARC_OCTET_OPERATOR(Mask, !=)
+  GEOARC_OCTET_OPERATOR(Octet, +, a.part[r] + b.part[r])
+  GEOARC_OCTET_OPERATOR(Octet, -, a.part[r] - b.part[r])
+  GEOARC_OCTET_OPERATOR(Octet, *, a.part[r] * b.part[r])
+  GEOARC_OCTET_OPERATOR(Octet, /, a.part[r] / b.part[r])
+  GEOARC_OCTET_OPERATOR(Mask, <, is_less(a.part[r], b.part[r]))
+  GEOARC_OCTET_OPERATOR(Mask, >, is_less(b.part[r], a.part[r]))
+  GEOARC_OCTET_OPERATOR(Mask, <=, is_at_most(a.part[r], b.part[r]))
+  GEOARC_OCTET_OPERATOR(Mask, >=, is_at_most(b.part[r], a.part[r]))
+  GEOARC_OCTET_OPERATOR(Mask, ==, is_equal(a.part[r], b.part[r]))
+  GEOARC_OCTET_OPERATOR(Mask, !=, negated(is_equal(a.part[r], b.part[r])))
 #undef GEOARC_OCTET_OPERATOR
 
   friend GEOARC_INLINE Octet operator-(const Octet& a) { GEOARC_EACH_REGISTER(Octet, -a.part[r]); }
   friend GEOARC_INLINE Octet abs(const Octet& a) { GEOARC_EACH_REGISTER(Octet, abs(a.part[r])); }
   friend GEOARC_INLINE Octet sqrt(const Octet& a) { GEOARC_EACH_REGISTER(Octet, sqrt(a.part[r])); }
   friend GEOARC_INLINE Octet min(const Octet& a, const Octet& b) {
-    GEOARC_EACH_REGISTER(Octet, a.part[r] < b.part[r] ? a.part[r] : b.part[r]);
+    GEOARC_EACH_REGISTER(Octet, lesser(a.part[r], b.part[r]));
   }
   friend GEOARC_INLINE Octet max(const Octet& a, const Octet& b) {
-    GEOARC_EACH_REGISTER(Octet, a.part[r] > b.part[r] ? a.part[r] : b.part[r]);
+    GEOARC_EACH_REGISTER(Octet, greater(a.part[r], b.part[r]));
   }
   friend GEOARC_INLINE Octet fma(const Octet& a, const Octet& b, const Octet& c) {
     GEOARC_EACH_REGISTER(Octet, fma(a.part[r], b.part[r], c.part[r]));
@@ -112,7 +112,7 @@ struct alignas(kHasSimd ? 8 * sizeof(T) : 16) Octet {
     GEOARC_EACH_REGISTER(Octet, mul_add(a.part[r], b.part[r], c.part[r]));
   }
   friend GEOARC_INLINE Octet select(const Mask& condition, const Octet& if_true, const Octet& if_false) {
-    GEOARC_EACH_REGISTER(Octet, condition.part[r] ? if_true.part[r] : if_false.part[r]);
+    GEOARC_EACH_REGISTER(Octet, blend(condition.part[r], if_true.part[r], if_false.part[r]));
   }
 
  private:

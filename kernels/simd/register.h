@@ -26,6 +26,36 @@ inline namespace GEOARC_TARGET {
 
 inline constexpr bool kHasSimd = GEOARC_REGISTER_BYTES > 0;
 
+// Comparisons and what uses them. A back end with mask registers overloads these below.
+template <class R>
+GEOARC_INLINE auto is_less(R a, R b) {
+  return a < b;
+}
+template <class R>
+GEOARC_INLINE auto is_at_most(R a, R b) {
+  return a <= b;
+}
+template <class R>
+GEOARC_INLINE auto is_equal(R a, R b) {
+  return a == b;
+}
+template <class M>
+GEOARC_INLINE M negated(M mask) {
+  return !mask;
+}
+template <class M, class R>
+GEOARC_INLINE R blend(M mask, R if_set, R if_clear) {
+  return mask ? if_set : if_clear;
+}
+template <class R>
+GEOARC_INLINE R lesser(R a, R b) {
+  return a < b ? a : b;
+}
+template <class R>
+GEOARC_INLINE R greater(R a, R b) {
+  return a > b ? a : b;
+}
+
 #if GEOARC_REGISTER_BYTES == 0
 
 template <class T>
@@ -74,6 +104,8 @@ GEOARC_INLINE unsigned bits(Mask32 mask) { return _mm256_movemask_ps(Floats(mask
 GEOARC_INLINE Doubles fma(Doubles a, Doubles b, Doubles c) { return _mm256_fmadd_pd(a, b, c); }
 GEOARC_INLINE Doubles sqrt(Doubles x) { return _mm256_sqrt_pd(x); }
 GEOARC_INLINE unsigned bits(Mask64 mask) { return _mm256_movemask_pd(Doubles(mask)); }
+GEOARC_INLINE Doubles lesser(Doubles a, Doubles b) { return _mm256_min_pd(a, b); }
+GEOARC_INLINE Doubles greater(Doubles a, Doubles b) { return _mm256_max_pd(a, b); }
 
 GEOARC_INLINE void load_pairs(const double* const* at, Doubles& first, Doubles& second) {
   const __m256d even = _mm256_loadu2_m128d(at[2], at[0]);
@@ -87,7 +119,16 @@ GEOARC_INLINE void load_pairs(const double* const* at, Doubles& first, Doubles& 
 // The all-lanes masks avoid intrinsics in which GCC 12 sees an uninitialised variable.
 GEOARC_INLINE Doubles fma(Doubles a, Doubles b, Doubles c) { return _mm512_fmadd_pd(a, b, c); }
 GEOARC_INLINE Doubles sqrt(Doubles x) { return _mm512_maskz_sqrt_pd(0xff, x); }
-GEOARC_INLINE unsigned bits(Mask64 mask) { return _mm512_movepi64_mask(__m512i(mask)); }
+GEOARC_INLINE __mmask8 is_less(Doubles a, Doubles b) { return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ); }
+GEOARC_INLINE __mmask8 is_at_most(Doubles a, Doubles b) { return _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ); }
+GEOARC_INLINE __mmask8 is_equal(Doubles a, Doubles b) { return _mm512_cmp_pd_mask(a, b, _CMP_EQ_OQ); }
+GEOARC_INLINE __mmask8 negated(__mmask8 mask) { return static_cast<__mmask8>(~mask); }
+GEOARC_INLINE unsigned bits(__mmask8 mask) { return mask; }
+GEOARC_INLINE Doubles blend(__mmask8 mask, Doubles if_set, Doubles if_clear) {
+  return _mm512_mask_blend_pd(mask, if_clear, if_set);
+}
+GEOARC_INLINE Doubles lesser(Doubles a, Doubles b) { return _mm512_maskz_min_pd(0xff, a, b); }
+GEOARC_INLINE Doubles greater(Doubles a, Doubles b) { return _mm512_maskz_max_pd(0xff, a, b); }
 
 GEOARC_INLINE __m512d load_every_other_pair(const double* const* at) {
   const __m512d low = _mm512_castpd256_pd512(_mm256_loadu2_m128d(at[2], at[0]));

@@ -77,6 +77,13 @@ GEOARC_INLINE int lowest_bit(std::uint64_t word) {
 #endif
 }
 
+// Callers must be inlined too: GCC drops a call that does nothing else.
+GEOARC_INLINE void prefetch([[maybe_unused]] const void* address) {
+#ifndef __CUDA_ARCH__
+  __builtin_prefetch(address);
+#endif
+}
+
 // To the nearest whole number, ties to even. Requires |x| < 2^51.
 template <class T>
 GEOARC_INLINE T round_even(const T& x) {

@@ -106,7 +106,8 @@ class Search {
           std::min(8 * batch.size(), 2 * batch.size() + std::max<std::size_t>(batch_size, 8192));
       closer.make_room(worker, likely);
       state.run_pairs.make_room(worker, likely);
-      worker.emit(batch.size(), OpenPairs{{a, b}, batch.data(), batch.size(), context_.layers.one_layer, max_dt_}, closer,
+      worker.emit(batch.size(),
+                  OpenPairs{{a, b}, batch.data(), batch.size(), context_.layers.one_layer, max_dt_}, closer,
                   state.run_pairs);
       node_pairs_ += batch.size();
       worker.end_stage("walk trees");

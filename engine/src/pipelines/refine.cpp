@@ -20,8 +20,10 @@ std::size_t Refiner::add(Executor& worker, const Run* a_runs, const Run* b_runs,
     const std::size_t count = std::min(worker.batch_size(), run_pairs.size() - first);
     const std::size_t before = arc_pairs_.size;
     arc_pairs_.make_room(worker, count + std::min<std::size_t>(4 * count, 16384));
-    worker.emit(lane_groups(count), FilterRuns{context_->layers, a_runs, b_runs, run_pairs.data() + first, count, context_->options.pairs},
-        arc_pairs_);
+    worker.emit(lane_groups(count),
+                FilterRuns{context_->layers, a_runs, b_runs, run_pairs.data() + first, count,
+                           context_->options.pairs},
+                arc_pairs_);
     worker.end_stage("filter runs");
     found += arc_pairs_.size - before;
     if (arc_pairs_.size >= worker.batch_size() / 2) decide_arc_pairs(worker);

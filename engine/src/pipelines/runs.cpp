@@ -45,12 +45,14 @@ struct BoxRuns {
     // The extent bounds every chord c, and a short arc bulges by under c^2 / 4.
     const Lanes extent = manhattan_norm(bounds.high - bounds.low);
     const auto boxes = on_grid(bounds, extent * extent * 0.25);
-    const unsigned usual = valid & bits((extent > 4 * kRoughError) & (extent <= kLongRunSize / kGridPerRadius));
+    const unsigned usual =
+        valid & bits((extent > 4 * kRoughError) & (extent <= kLongRunSize / kGridPerRadius));
     RunCensus census;
     for (int i = 0; i < count; ++i) {
-      census = census + ((usual >> i & 1U) != 0 ? keep(runs[i], lane(boxes, i), at + i)
-                                                : keep_if_due(runs[i], lane(boxes, i), at + i, lane(extent, i),
-                                                              (valid >> i & 1U) != 0, (moving >> i & 1U) != 0));
+      census =
+          census + ((usual >> i & 1U) != 0 ? keep(runs[i], lane(boxes, i), at + i)
+                                           : keep_if_due(runs[i], lane(boxes, i), at + i, lane(extent, i),
+                                                         (valid >> i & 1U) != 0, (moving >> i & 1U) != 0));
     }
     return census;
   }
@@ -66,7 +68,8 @@ struct BoxRuns {
   }
 
   // Leaves the run out of the tree if it is refused, is to be split, or only repeats a vertex.
-  GEOARC_INLINE RunCensus keep_if_due(Run run, const Box& box, std::size_t at, double extent, bool valid, bool moving) const {
+  GEOARC_INLINE RunCensus keep_if_due(Run run, const Box& box, std::size_t at, double extent, bool valid,
+                                      bool moving) const {
     keys[at] = {0, 0, 0};
     const VertexIndex refused = !valid || extent > 1.99 ? refused_in(run) : kNoVertex;
     if (refused != kNoVertex) return {0, 0, 0, refused};
@@ -110,7 +113,8 @@ struct CutParts {
     walk.visit(work_item, [&](std::size_t part, std::size_t nth, std::size_t) {
       const Line line = box_runs.lines.line(static_cast<std::uint32_t>(part));
       const auto first = static_cast<VertexIndex>(line.first + nth * kRunArcs);
-      runs[count++ % Executor::kRunOfItems] = {first, static_cast<std::uint32_t>(part), min(line.last - first, kRunArcs) + 1, 0};
+      runs[count++ % Executor::kRunOfItems] = {first, static_cast<std::uint32_t>(part),
+                                               min(line.last - first, kRunArcs) + 1, 0};
     });
     RunCensus census;
     for (std::size_t done = 0; done < min(count, Executor::kRunOfItems); done += kLanes) {
@@ -173,7 +177,8 @@ void Runs::split_long_runs(Executor& exec, const LinesView& lines, std::size_t a
       singles);
   boxed_[1] = exec.allocate<BoxedRun>(arcs);
   keys_[1] = exec.allocate<RunKey>(arcs);
-  const BoxRuns box_runs{lines, boxed_[1].data(), keys_[1].data(), static_cast<std::uint32_t>(keys_[0].size())};
+  const BoxRuns box_runs{lines, boxed_[1].data(), keys_[1].data(),
+                         static_cast<std::uint32_t>(keys_[0].size())};
   const Run* const single = singles.data();
   const auto box_group = GEOARC_LAMBDA(std::size_t group_index) {
     const LaneGroup group(group_index, arcs);
