@@ -46,7 +46,35 @@ struct TwoLines {
     return is_cut(piece.a, end.on_a, next.a) || is_cut(piece.b, end.on_b, next.b);
   }
 
+  // Moves on while both lines have the very same vertices, as shared borders do, to a piece that the steps
+  // above would have reached at several times the cost.
+  GEOARC_INLINE void skip_identical_arcs(Piece& piece) const {
+    const bool forward = piece.meeting.way > 0;
+    const Spot ahead = piece.meeting.to;
+    if (ahead.on_a != Site::kEnd || ahead.on_b == Site::kInside || a.unit != b.unit) return;
+    const VertexIndex a_room = min(a.last - 1 - piece.a, longest_walk - 1 - piece.a % longest_walk);
+    VertexIndex room =
+        min(a_room, forward ? min(b.last - 1 - piece.b, longest_walk - 1 - piece.b % longest_walk)
+                            : min(piece.b - b.first, piece.b % longest_walk));
+    if (one_layer && !forward) room = min(room, (piece.b - piece.a - 1) / 2);
+    const LonLat* of_a = a.vertices + piece.a + 1;
+    const LonLat* of_b = b.vertices + piece.b + (forward ? 1 : 0);
+    const std::ptrdiff_t way = piece.meeting.way;
+    std::uint32_t steps = 0;
+    for (; steps < room && is_identical(*of_a, *of_b); ++steps, ++of_a, of_b += way) {
+      if (!is_identical(of_a[1], of_b[way]) || !a.has_length(piece.a + 1 + steps)) break;
+    }
+    if (steps == 0) return;
+    piece.a += steps;
+    piece.b = forward ? piece.b + steps : piece.b - steps;
+    piece.meeting.from = {Site::kStart, forward ? Site::kStart : Site::kEnd};
+  }
+
  private:
+  static GEOARC_INLINE bool is_identical(const LonLat& p, const LonLat& q) {
+    return p.lon == q.lon && p.lat == q.lat;
+  }
+
   static GEOARC_INLINE VertexIndex arc_beyond(const Line& line, VertexIndex arc, Site site) {
     if (site == Site::kInside) return arc;
     return site == Site::kEnd ? line.arc_after(arc) : line.arc_before(arc);
@@ -64,9 +92,10 @@ GEOARC_OUTLINE bool follow_stretch(const TwoLines& lines, Piece piece, Stretch& 
   bool goes_on = lines.find_piece_beyond(piece, piece.meeting.from, next);
   if (goes_on && !lines.is_cut(piece, piece.meeting.from, next)) return false;
   stretch.from = {piece.a, piece.b, goes_on ? next.a : kNoVertex, next.b, piece.meeting.from};
-  while ((goes_on = lines.find_piece_beyond(piece, piece.meeting.to, next)) &&
-         !lines.is_cut(piece, piece.meeting.to, next)) {
-    piece = next;
+  for (;; piece = next) {
+    lines.skip_identical_arcs(piece);
+    goes_on = lines.find_piece_beyond(piece, piece.meeting.to, next);
+    if (!goes_on || lines.is_cut(piece, piece.meeting.to, next)) break;
   }
   stretch.to = {piece.a, piece.b, goes_on ? next.a : kNoVertex, next.b, piece.meeting.to};
   stretch.way = piece.meeting.way;

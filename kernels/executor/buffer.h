@@ -41,13 +41,21 @@ struct Queue {
   template <class Exec>
   void make_room(Exec& exec, std::size_t count) {
     if (count <= room()) return;
-    const Buffer<T> larger = exec.template allocate<T>(std::max(size + count, size + size / 2));
+    const Buffer<T> larger = exec.template allocate<T>(std::max(size + count, 2 * size));
     exec.copy(data(), size, larger.data());
     storage = larger;
   }
 
   // Hands over the items, and leaves the queue without storage.
   Buffer<T> take() { return slice(std::exchange(storage, {}), 0, std::exchange(size, 0)); }
+
+  // Hands over the items in a buffer of their own size, and keeps the storage.
+  template <class Exec>
+  Buffer<T> take_copy(Exec& exec) {
+    const Buffer<T> exact = exec.template allocate<T>(size);
+    exec.copy(data(), std::exchange(size, 0), exact.data());
+    return exact;
+  }
 };
 
 // A kernel's end of a queue. Items past the capacity are counted but not stored, and the kernel is run again.

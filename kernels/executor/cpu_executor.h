@@ -32,7 +32,7 @@ class CpuExecutor {
   std::size_t batch_size() const { return batch_size_ != 0 ? batch_size_ : 1024; }
   // How many steps one thread may take on one item before it should split the work.
   std::size_t longest_walk() const {
-    return batch_size_ != 0 ? std::min<std::size_t>(batch_size_, 512) : 65536;
+    return batch_size_ != 0 ? std::min<std::size_t>(batch_size_, 256) : 65536;
   }
 
   void end_stage(const char* name) const {
@@ -49,6 +49,13 @@ class CpuExecutor {
   template <class T>
   Buffer<const T> input(View<const T> elements) const {
     return borrow<const T>(elements);
+  }
+
+  // Calls uploads() and then work(), which must not need them. The GPU does the two at once.
+  template <class Uploads, class Work>
+  void overlap(const Uploads& uploads, const Work& work) const {
+    uploads();
+    work();
   }
 
   // A buffer where host code can read it, once wait() has returned.

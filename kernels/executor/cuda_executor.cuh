@@ -3,9 +3,11 @@
 
 #include <cstring>
 #include <string>
+#include <vector>
 
 #include "geoarc/error.h"
 #include "kernels/executor/cuda_executor.h"
+#include "kernels/math/bisect.h"
 
 namespace geoarc {
 namespace launches {
@@ -39,9 +41,23 @@ __global__ void __launch_bounds__(kThreads)
   if (threadIdx.x == 0) totals[blockIdx.x] = total;
 }
 
+// The items of several buffers, numbered as if they were end to end.
+template <class T>
+struct Pieces {
+  const std::uint64_t* table;  // Where each piece starts among the items, and then its address.
+  std::size_t count;
+  const T* first;
+
+  __device__ const T& operator[](std::size_t item) const {
+    if (count == 1) return first[item];
+    const std::size_t piece = range_holding(table, count, item);
+    return reinterpret_cast<const T*>(table[count + piece])[item - table[piece]];
+  }
+};
+
 template <class T, class KeyOf>
 struct FillKeys {
-  const T* items;
+  Pieces<T> items;
   KeyOf key_of;
   std::uint64_t* keys;
   std::uint32_t* order;
@@ -56,7 +72,7 @@ struct FillKeys {
 
 template <class T, class Consume>
 struct ConsumeInOrder {
-  const T* items;
+  Pieces<T> items;
   const std::uint32_t* order;
   Consume consume;
 
@@ -123,15 +139,16 @@ template <class T, class KeyOf, class Consume>
 void CudaExecutor::sort(std::span<const Buffer<T>> pieces, const KeyOf& key_of, KeyBits key_bits,
                         const Consume& consume) const {
   std::size_t count = 0;
-  for (const Buffer<T>& piece : pieces) count += piece.size();
+  std::vector<std::uint64_t> table(2 * pieces.size());
+  for (std::size_t piece = 0; piece < pieces.size(); count += pieces[piece++].size()) {
+    table[piece] = count;
+    table[pieces.size() + piece] = reinterpret_cast<std::uint64_t>(pieces[piece].data());
+  }
   if (count == 0) return;
   if (count > UINT32_MAX)
     throw DeviceError("the GPU sorts at most 2^32 rows at once. Run this job on the CPU.");
-  const Buffer<T> items = pieces.size() == 1 ? pieces[0] : allocate<T>(count);
-  for (std::size_t piece = 0, at = 0; pieces.size() > 1 && piece < pieces.size();
-       at += pieces[piece++].size()) {
-    copy(pieces[piece].data(), pieces[piece].size(), items.data() + at);
-  }
+  const auto uploaded = pieces.size() > 1 ? input<std::uint64_t>(table) : Buffer<const std::uint64_t>();
+  const launches::Pieces<T> items{uploaded.data(), pieces.size(), pieces[0].data()};
   const Buffer<std::uint64_t> key_storage = allocate<std::uint64_t>(2 * count);
   const Buffer<std::uint32_t> order_storage = allocate<std::uint32_t>(2 * count);
   std::uint64_t* keys[2] = {key_storage.data(), key_storage.data() + count};
@@ -139,10 +156,10 @@ void CudaExecutor::sort(std::span<const Buffer<T>> pieces, const KeyOf& key_of, 
   for (const bool minor : {true, false}) {
     if (minor && key_bits.minor == 0) continue;
     const bool first_pass = minor || key_bits.minor == 0;
-    launch(count, launches::FillKeys<T, KeyOf>{items.data(), key_of, keys[0], order[0], first_pass, minor});
+    launch(count, launches::FillKeys<T, KeyOf>{items, key_of, keys[0], order[0], first_pass, minor});
     gpu_->radix_sort(keys, order, count, std::max(minor ? key_bits.minor : key_bits.major, 1));
   }
-  launch(count, launches::ConsumeInOrder<T, Consume>{items.data(), order[0], consume});
+  launch(count, launches::ConsumeInOrder<T, Consume>{items, order[0], consume});
 }
 
 }  // namespace geoarc

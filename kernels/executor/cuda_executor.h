@@ -21,7 +21,7 @@ class CudaExecutor {
 
   // Enough to hide a launch and its wait, and few enough to stay far from a display's watchdog.
   std::size_t batch_size() const { return batch_size_ != 0 ? batch_size_ : std::size_t{4} << 20; }
-  std::size_t longest_walk() const { return std::min<std::size_t>(batch_size(), 512); }
+  std::size_t longest_walk() const { return std::min<std::size_t>(batch_size(), 256); }
 
   void end_stage(const char* name) const {
     if (clock_ == nullptr) return;
@@ -40,6 +40,14 @@ class CudaExecutor {
     const Buffer<T> uploaded = allocate<T>(elements.size());
     gpu_->upload(elements.data(), elements.size_bytes(), uploaded.data());
     return {uploaded.block(), uploaded.size()};
+  }
+
+  template <class Uploads, class Work>
+  void overlap(const Uploads& uploads, const Work& work) const {
+    Gpu::SideStream side(*gpu_);
+    uploads();
+    side.leave();
+    work();
   }
 
   template <class T>

@@ -32,12 +32,12 @@ void* try_to_allocate(std::size_t bytes) {
 constexpr Pool::Source kDeviceMemory{.allocate = try_to_allocate<cudaMalloc>,
                                      .release = [](void* block, std::size_t) { cudaFree(block); },
                                      .refuse = [](std::size_t bytes) { refuse("GPU", bytes); },
-                                     .smallest_pooled = 0};
+                                     .small_blocks = Pool::SmallBlocks::kCarved};
 
 constexpr Pool::Source kPageLockedMemory{.allocate = try_to_allocate<cudaMallocHost>,
                                          .release = [](void* block, std::size_t) { cudaFreeHost(block); },
                                          .refuse = [](std::size_t bytes) { refuse("page-locked", bytes); },
-                                         .smallest_pooled = 0};
+                                         .small_blocks = Pool::SmallBlocks::kCarved};
 
 int current_device() {
   int count = 0;
@@ -51,6 +51,18 @@ int attribute(cudaDeviceAttr which, int device) {
   int value = 0;
   check_cuda(cudaDeviceGetAttribute(&value, which, device), "asking about the GPU");
   return value;
+}
+
+std::shared_ptr<CUevent_st> make_event() {
+  cudaEvent_t event = nullptr;
+  check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "starting the GPU");
+  return {event, cudaEventDestroy};
+}
+
+std::shared_ptr<CUstream_st> make_stream(unsigned flags) {
+  cudaStream_t stream = nullptr;
+  check_cuda(cudaStreamCreateWithFlags(&stream, flags), "starting the GPU");
+  return {stream, cudaStreamDestroy};
 }
 
 bool is_pageable(const void* address) {
@@ -85,9 +97,11 @@ Gpu::Gpu(void* callers_stream, int host_threads)
       page_locked_pool_(std::make_shared<Pool>(kPageLockedMemory)) {
   if (stream_ == nullptr) {
     // It waits for the default stream, where a caller who names none is likely to have filled its arrays.
-    check_cuda(cudaStreamCreate(&stream_), "starting the GPU");
-    own_stream_.reset(stream_, cudaStreamDestroy);
+    own_stream_ = make_stream(cudaStreamDefault);
+    stream_ = own_stream_.get();
   }
+  side_stream_ = make_stream(cudaStreamNonBlocking);
+  handover_ = make_event();
   mailbox_ = page_locked_pool_->take(kMailboxBytes);
   // One launch shows now, while the CPU can still be chosen, whether the build has code for this GPU.
   const std::shared_ptr<void> probe = device_pool_->take(sizeof(std::uint64_t));
@@ -97,6 +111,19 @@ Gpu::Gpu(void* callers_stream, int host_threads)
 }
 
 Gpu::~Gpu() { wait_ignoring_failure(); }
+
+Gpu::SideStream::SideStream(Gpu& gpu) : gpu_(gpu), main_(gpu.stream_) {
+  check_cuda(cudaEventRecord(gpu.handover_.get(), main_), "uploading");
+  check_cuda(cudaStreamWaitEvent(gpu.side_stream_.get(), gpu.handover_.get()), "uploading");
+  gpu.stream_ = gpu.side_stream_.get();
+}
+
+// A failure here stays with the device, and the next wait reports it.
+Gpu::SideStream::~SideStream() {
+  leave();
+  cudaEventRecord(gpu_.handover_.get(), gpu_.side_stream_.get());
+  cudaStreamWaitEvent(main_, gpu_.handover_.get());
+}
 
 int Gpu::make_current() const {
   int previous = 0;
@@ -117,11 +144,7 @@ void Gpu::upload_pageable(const char* from, std::size_t bytes, char* to) {
   const int threads = std::min(host_threads_, kMostStagingThreads);
   const std::size_t slots = 2 * static_cast<std::size_t>(threads);
   if (!staging_) staging_ = page_locked_pool_->take(slots * kStagingBytes);
-  while (staging_free_.size() < slots) {
-    cudaEvent_t event = nullptr;
-    check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "preparing an upload");
-    staging_free_.emplace_back(event, cudaEventDestroy);
-  }
+  while (staging_free_.size() < slots) staging_free_.push_back(make_event());
   std::vector<std::size_t> turns(threads);
   run_jobs(threads, (bytes + kStagingBytes - 1) / kStagingBytes, [&](std::size_t chunk, int thread) {
     make_current();

@@ -26,6 +26,22 @@ class Gpu {
   Gpu& operator=(const Gpu&) = delete;
   ~Gpu();
 
+  // Sends work to a second stream until leave(). That work starts after all before it, and all that follows
+  // this object's end waits for it. It must free no buffer.
+  class SideStream {
+   public:
+    explicit SideStream(Gpu& gpu);
+    SideStream(const SideStream&) = delete;
+    SideStream& operator=(const SideStream&) = delete;
+    ~SideStream();
+
+    void leave() { gpu_.stream_ = main_; }
+
+   private:
+    Gpu& gpu_;
+    CUstream_st* main_;
+  };
+
   // The current device's name, without starting it. Throws DeviceError.
   static std::string find();
 
@@ -62,7 +78,8 @@ class Gpu {
   std::string name_;
   int multiprocessors_ = 0;
   int float_to_double_speed_ = 0;
-  std::shared_ptr<CUstream_st> own_stream_;
+  std::shared_ptr<CUstream_st> own_stream_, side_stream_;
+  std::shared_ptr<CUevent_st> handover_;
   CUstream_st* stream_;
   std::shared_ptr<Pool> device_pool_, page_locked_pool_;
   std::shared_ptr<void> mailbox_, staging_;

@@ -12,12 +12,14 @@ namespace {
 
 constexpr std::align_val_t kAlignment{64};
 constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
+constexpr std::size_t kSmallBytes = std::size_t{128} << 10;
+constexpr std::size_t kQuarryBytes = std::size_t{2} << 20;
 
 // Blocks are reused only at the same size, which makes a repeated call find exactly what it needs.
 // Sizes are coarse so that similar calls do too.
 std::size_t block_size(std::size_t bytes) {
-  if (bytes <= 2 * kHugePageBytes) return std::bit_ceil(std::max<std::size_t>(bytes, 512));
-  const std::size_t step = std::max(std::bit_floor(bytes) / 8, kHugePageBytes);
+  if (bytes <= kSmallBytes) return std::bit_ceil(std::max<std::size_t>(bytes, 512));
+  const std::size_t step = std::bit_floor(bytes) / 8;
   return (bytes + step - 1) / step * step;
 }
 
@@ -35,9 +37,14 @@ void* allocate_on_host(std::size_t bytes) {
 
 }  // namespace
 
+Pool::~Pool() {
+  trim();
+  for (void* quarry : quarries_) source_.release(quarry, kQuarryBytes);
+}
+
 std::shared_ptr<void> Pool::take(std::size_t bytes) {
   if (bytes == 0) return nullptr;
-  if (bytes < source_.smallest_pooled) {
+  if (bytes <= kSmallBytes && source_.small_blocks == SmallBlocks::kHeap) {
     return {::operator new(bytes, kAlignment), [](void* block) { ::operator delete(block, kAlignment); }};
   }
   const std::size_t size = block_size(bytes);
@@ -53,19 +60,32 @@ void* Pool::find_or_allocate(std::size_t bytes) {
     idle_.erase(found);
     idle_bytes_ -= bytes;
   } else {
-    if (idle_bytes_ > 2 * most_ever_used_) release_idle(call_);
-    block = source_.allocate(bytes);
-    if (block == nullptr) {
-      release_idle(std::numeric_limits<std::uint64_t>::max());
-      block = source_.allocate(bytes);
-    }
-    if (block == nullptr) source_.refuse(bytes);
-    ++usage_.allocations;
+    block = bytes <= kSmallBytes ? carve(bytes) : allocate(bytes);
   }
   used_bytes_ += bytes;
   most_ever_used_ = std::max(most_ever_used_, used_bytes_);
   usage_.peak_bytes = std::max(usage_.peak_bytes, used_bytes_ - std::min(used_bytes_, used_before_call_));
   return block;
+}
+
+void* Pool::allocate(std::size_t bytes) {
+  if (idle_bytes_ > 2 * most_ever_used_) release_idle(call_);
+  void* block = source_.allocate(bytes);
+  if (block == nullptr) {
+    release_idle(std::numeric_limits<std::uint64_t>::max());
+    block = source_.allocate(bytes);
+  }
+  if (block == nullptr) source_.refuse(bytes);
+  ++usage_.allocations;
+  return block;
+}
+
+void* Pool::carve(std::size_t bytes) {
+  if (quarry_left_ < bytes) {
+    quarries_.push_back(allocate(kQuarryBytes));
+    quarry_left_ = kQuarryBytes;
+  }
+  return static_cast<char*>(quarries_.back()) + (quarry_left_ -= bytes);
 }
 
 void Pool::give_back(void* block, std::size_t bytes) {
@@ -78,7 +98,7 @@ void Pool::give_back(void* block, std::size_t bytes) {
 void Pool::release_idle(std::uint64_t before_call) {
   std::erase_if(idle_, [&](const auto& entry) {
     const auto& [bytes, idle] = entry;
-    if (idle.last_call >= before_call) return false;
+    if (idle.last_call >= before_call || bytes <= kSmallBytes) return false;
     source_.release(idle.block, bytes);
     idle_bytes_ -= bytes;
     return true;
@@ -106,7 +126,7 @@ std::shared_ptr<Pool> make_host_pool() {
   return std::make_shared<Pool>(Pool::Source{.allocate = allocate_on_host,
                                              .release = [](void* block, std::size_t) { std::free(block); },
                                              .refuse = [](std::size_t) { throw std::bad_alloc(); },
-                                             .smallest_pooled = std::size_t{128} << 10});
+                                             .small_blocks = Pool::SmallBlocks::kHeap});
 }
 
 }  // namespace geoarc

@@ -13,7 +13,7 @@ inline constexpr std::uint32_t kRunArcs = 7;
 // A run whose box is larger (190 km) would be a poor bound, so each of its arcs becomes a run.
 inline constexpr float kLongRunSize = 0.03 * kGridPerRadius;
 
-struct alignas(16) Run {
+struct alignas(8) Run {
   VertexIndex first;
   std::uint32_t part;
   std::uint32_t vertices;  // 1 for a line that is a point.

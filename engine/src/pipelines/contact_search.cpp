@@ -15,10 +15,10 @@ namespace geoarc {
 inline namespace GEOARC_TARGET {
 namespace {
 
-// Slabs and tables of arcs speed up crowded jobs and only cost time in others. Each is made once the search
-// has done about as much work as making it would be, so it never costs more than it could have saved.
+// Slabs and tables of arcs speed up crowded jobs and only cost time in others. Slabs are made once the search
+// has done about as much work as they take, and a table once it is small beside the rows.
 constexpr std::size_t kNodePairsPerSlab = 8;
-constexpr std::size_t kArcPairsPerTableEntry = 3;
+constexpr std::size_t kRowsPerTableEntry = 8;
 constexpr std::size_t kLeastWorkForAid = 256;
 
 // Within one tree each node starts as a pair with itself; two trees start from their roots.
@@ -77,7 +77,7 @@ class Search {
         one_layer ? NodePair{0, 0} : NodePair{sides_[0]->tree.view().root, sides_[1]->tree.view().root};
     // From the top of the tree down, since the upper nodes lead to the most work.
     for (std::size_t end = one_layer ? sides_[0]->tree.node_count() : 1; end > 0;) {
-      const std::size_t count = std::min(end, worker.batch_size());
+      const std::size_t count = std::min(end, context_.batch_size(worker));
       end -= count;
       worker.spawn([this, count,
                     start = NodePair{first.a + static_cast<NodeId>(end), first.b + static_cast<NodeId>(end)}](
@@ -96,14 +96,13 @@ class Search {
   void descend(Executor& worker, Buffer<NodePair> batch) {
     const TreeView a = sides_[0]->tree.view();
     const TreeView b = sides_[1]->tree.view();
-    const std::size_t batch_size = worker.batch_size();
     while (!batch.empty()) {
+      const std::size_t batch_size = context_.batch_size(worker);
       WorkerState& state = state_of(worker);
-      if (node_pairs_ >= pause_at_node_pairs_ || arc_pairs_ >= pause_at_arc_pairs_)
+      if (node_pairs_ >= pause_at_node_pairs_ || context_.rows >= pause_at_rows_)
         return state.paused.push_back(batch);
       Queue<NodePair> closer;
-      const std::size_t likely =
-          std::min(8 * batch.size(), 2 * batch.size() + std::max<std::size_t>(batch_size, 8192));
+      const std::size_t likely = std::min(8 * batch.size(), 3 * batch.size() + 8192);
       closer.make_room(worker, likely);
       state.run_pairs.make_room(worker, likely);
       worker.emit(batch.size(),
@@ -126,7 +125,7 @@ class Search {
   void refine(Executor& worker) {
     WorkerState& state = state_of(worker);
     const Buffer<NodePair> pairs = slice(state.run_pairs.storage, 0, std::exchange(state.run_pairs.size, 0));
-    arc_pairs_ += state.refiner.add(worker, sides_[0]->tree.view().runs, sides_[1]->tree.view().runs, pairs);
+    state.refiner.add(worker, sides_[0]->tree.view().runs, sides_[1]->tree.view().runs, pairs);
   }
 
   std::vector<Buffer<NodePair>> take_paused() {
@@ -145,19 +144,19 @@ class Search {
 
   std::size_t table_due_at(int side) const {
     const std::size_t vertices = sides_[side]->layer.view().vertex_count;
-    return !context_.tables[side].empty() ? SIZE_MAX : kArcPairsPerTableEntry * vertices + kLeastWorkForAid;
+    return !context_.tables[side].empty() ? SIZE_MAX : kRowsPerTableEntry * vertices + kLeastWorkForAid;
   }
 
   void plan_next_pause() {
     pause_at_node_pairs_ = std::min(slabs_due_at(0), slabs_due_at(1));
-    pause_at_arc_pairs_ = std::min(table_due_at(0), table_due_at(1));
+    pause_at_rows_ = std::min(table_due_at(0), table_due_at(1));
   }
 
   void add_aids_that_are_due() {
     for (int side = 0; side < 2; ++side) {
       const LinesView& lines = sides_[side]->layer.view();
       if (node_pairs_ >= slabs_due_at(side)) sides_[side]->tree.add_slabs(exec_, lines);
-      if (arc_pairs_ >= table_due_at(side)) context_.tables[side] = tabulate_arcs(exec_, lines);
+      if (context_.rows >= table_due_at(side)) context_.tables[side] = tabulate_arcs(exec_, lines);
       if (context_.layers.one_layer) context_.tables[1] = context_.tables[0];
     }
     plan_next_pause();
@@ -168,16 +167,20 @@ class Search {
   double max_dt_;
   RefineContext context_;
   std::vector<WorkerState> workers_;
-  std::size_t pause_at_node_pairs_ = 0, pause_at_arc_pairs_ = 0;
-  std::atomic<std::size_t> node_pairs_ = 0, arc_pairs_ = 0;
+  std::size_t pause_at_node_pairs_ = 0, pause_at_rows_ = 0;
+  std::atomic<std::size_t> node_pairs_ = 0;
 };
 
-IndexedLines indexed_with_times(Executor& exec, const Operand& operand, int input,
-                                const Buffer<const double>& times, double max_dt) {
-  if (times.empty()) return indexed(exec, operand, input);
-  const Layer layer =
-      operand.index() != nullptr ? indexed(exec, operand, input).layer : Layer(exec, operand.lines(), input);
-  return {layer, Tree(exec, layer, {times.data(), max_dt})};
+// Starts the upload, unless the operand has a kept index.
+Layer layer_of(Executor& exec, const Operand& operand, int input) {
+  return operand.index() != nullptr ? indexed(exec, operand, input).layer
+                                    : Layer(exec, operand.lines(), input);
+}
+
+Tree tree_of(Executor& exec, const Operand& operand, const Layer& layer, const Buffer<const double>& times,
+             double max_dt) {
+  if (operand.index() != nullptr && times.empty()) return indexed(exec, operand, 0).tree;
+  return Tree(exec, layer, {times.data(), max_dt});
 }
 
 Buffer<const double> times_if_limited(Executor& exec, std::span<const double> times,
@@ -190,9 +193,26 @@ Buffer<const double> times_if_limited(Executor& exec, std::span<const double> ti
 ContactQuery::ContactQuery(Executor& exec, const IntersectJob& job)
     : options(job.options),
       a_times(times_if_limited(exec, options.a_times, options)),
-      b_times(job.b != nullptr ? times_if_limited(exec, options.b_times, options) : a_times),
-      a(indexed_with_times(exec, job.a, 0, a_times, options.max_dt)) {
-  if (job.b != nullptr) b = indexed_with_times(exec, *job.b, 1, b_times, options.max_dt);
+      b_times(job.b != nullptr ? times_if_limited(exec, options.b_times, options) : a_times) {
+  const auto add_layer = [&](int input) {
+    (input == 0 ? a : *b).layer = layer_of(exec, input == 0 ? job.a : *job.b, input);
+  };
+  const auto add_tree = [&](int input) {
+    IndexedLines& side = input == 0 ? a : *b;
+    side.tree = tree_of(exec, input == 0 ? job.a : *job.b, side.layer, input == 0 ? a_times : b_times,
+                        options.max_dt);
+  };
+  if (job.b == nullptr) {
+    add_layer(0);
+    add_tree(0);
+    return;
+  }
+  // The larger layer goes first, and is indexed while the other is on its way.
+  b.emplace();
+  const int larger = job.b->lines().vertices.size() > job.a.lines().vertices.size() ? 1 : 0;
+  add_layer(larger);
+  exec.overlap([&] { add_layer(1 - larger); }, [&] { add_tree(larger); });
+  add_tree(1 - larger);
 }
 
 Buffer<OverlapEnd> find_contacts(Executor& exec, ContactQuery& query, Positions positions,

@@ -9,6 +9,7 @@ inline namespace GEOARC_TARGET {
 
 class Layer {
  public:
+  Layer() = default;
   // `input` is 0 for a call's first input and 1 for its second. Coordinates are not checked here.
   Layer(Executor& exec, const Lines& lines, int input);
 
@@ -20,10 +21,10 @@ class Layer {
 
  private:
   Lines lines_;
-  int input_;
+  int input_ = 0;
   Buffer<const std::int64_t> part_offsets_, feature_offsets_;
   Buffer<const LonLat> vertices_;
-  LinesView view_;
+  LinesView view_{};
 };
 
 // For each vertex, and one more for the total, the length of all arcs before it. Differences are exact sums

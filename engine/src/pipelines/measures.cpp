@@ -103,10 +103,7 @@ Buffer<Contact> filter_contacts(Executor& exec, const ContactQuery& query, const
             KeepWanted{query.layers(), contacts.data(), contacts.size(), query.options.min_angle,
                        query.options.max_dt, query.a_times.data(), query.b_times.data()},
             kept);
-  // A copy, so that a few survivors do not keep a whole batch's memory.
-  const auto exact = exec.allocate<Contact>(kept.size);
-  exec.copy(kept.data(), kept.size, exact.data());
-  return exact;
+  return kept.take_copy(exec);
 }
 
 }  // namespace GEOARC_TARGET

@@ -13,22 +13,18 @@ Buffer<Arc<double>> tabulate_arcs(Executor& exec, const LinesView& lines) {
   return table;
 }
 
-std::size_t Refiner::add(Executor& worker, const Run* a_runs, const Run* b_runs,
-                         const Buffer<NodePair>& run_pairs) {
-  std::size_t found = 0;
-  for (std::size_t first = 0; first < run_pairs.size(); first += worker.batch_size()) {
-    const std::size_t count = std::min(worker.batch_size(), run_pairs.size() - first);
-    const std::size_t before = arc_pairs_.size;
+void Refiner::add(Executor& worker, const Run* a_runs, const Run* b_runs, const Buffer<NodePair>& run_pairs) {
+  const std::size_t batch_size = context_->batch_size(worker);
+  for (std::size_t first = 0; first < run_pairs.size(); first += batch_size) {
+    const std::size_t count = std::min(batch_size, run_pairs.size() - first);
     arc_pairs_.make_room(worker, count + std::min<std::size_t>(4 * count, 16384));
     worker.emit(lane_groups(count),
                 FilterRuns{context_->layers, a_runs, b_runs, run_pairs.data() + first, count,
                            context_->options.pairs},
                 arc_pairs_);
     worker.end_stage("filter runs");
-    found += arc_pairs_.size - before;
-    if (arc_pairs_.size >= worker.batch_size() / 2) decide_arc_pairs(worker);
+    if (arc_pairs_.size >= batch_size / 2) decide_arc_pairs(worker);
   }
-  return found;
 }
 
 void Refiner::finish(Executor& worker) {
@@ -37,12 +33,14 @@ void Refiner::finish(Executor& worker) {
 }
 
 void Refiner::decide_arc_pairs(Executor& worker) {
-  const RefineContext& shared = *context_;
+  RefineContext& shared = *context_;
+  const std::size_t batch_size = shared.batch_size(worker);
   const IntersectOptions& options = shared.options;
-  for (std::size_t first = 0; first < arc_pairs_.size; first += worker.batch_size()) {
-    const std::size_t count = std::min(worker.batch_size(), arc_pairs_.size - first);
-    // A pair gives at most one of anything, so these kernels never run twice for want of room.
+  for (std::size_t first = 0; first < arc_pairs_.size; first += batch_size) {
+    const std::size_t count = std::min(batch_size, arc_pairs_.size - first);
+    // A pair gives at most one contact or graze.
     make_room_for_contacts(worker, count);
+    const std::size_t rows_before = contacts_.size;
     grazes_.make_room(worker, count);
     worker.emit(lane_groups(count),
                 FindCrossings{shared.layers, shared.tables[0].data(), shared.tables[1].data(),
@@ -51,19 +49,19 @@ void Refiner::decide_arc_pairs(Executor& worker) {
                 contacts_, grazes_);
     worker.end_stage("find crossings");
     const std::size_t grazes = std::exchange(grazes_.size, 0);
-    stretches_.make_room(worker, options.overlap ? grazes : 0);
+    stretches_.make_room(worker, options.overlap ? std::min(grazes, 1024 + grazes / 8) : 0);
     worker.emit(
         grazes,
         ClassifyGrazes{shared.layers, grazes_.data(), static_cast<std::uint32_t>(worker.longest_walk()),
                        options.cross, options.touch, options.overlap},
         contacts_, stretches_);
+    shared.rows += contacts_.size - rows_before;
     worker.end_stage("classify vertices");
   }
   arc_pairs_.size = 0;
 }
 
-// A full block goes to the sink as it is. Blocks grow with the result, up to a size that huge pages hold
-// well.
+// Blocks grow with the result, up to a size that huge pages hold well.
 void Refiner::make_room_for_contacts(Executor& worker, std::size_t count) {
   constexpr std::size_t kLargestGrownBlock = (std::size_t{4} << 20) / sizeof(Contact);
   if (count <= contacts_.room()) return;
@@ -72,9 +70,11 @@ void Refiner::make_room_for_contacts(Executor& worker, std::size_t count) {
   contacts_.make_room(worker, std::max(count, grown));
 }
 
+// The sink may keep what it gets, so a block that is far from full stays here and its rows are copied.
 void Refiner::hand_over(Executor& worker) {
-  const Buffer<Contact> batch = contacts_.take();
-  if (!batch.empty()) context_->sink(worker, batch);
+  if (contacts_.size == 0) return;
+  context_->sink(worker,
+                 contacts_.room() < contacts_.size / 8 ? contacts_.take() : contacts_.take_copy(worker));
 }
 
 }  // namespace GEOARC_TARGET

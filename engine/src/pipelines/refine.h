@@ -1,6 +1,8 @@
 // One worker's way from pairs of runs to contacts.
 #pragma once
 
+#include <atomic>
+
 #include "engine/src/pipelines/contact_search.h"
 #include "kernels/contact/stretch.h"
 #include "kernels/index/node_pairs.h"
@@ -15,7 +17,16 @@ struct RefineContext {
   IntersectOptions options;
   Positions positions;
   ContactSink sink;
-  Buffer<Arc<double>> tables[2];  // Of A's and B's arcs, or empty.
+  Buffer<Arc<double>> tables[2];      // Of A's and B's arcs, or empty.
+  std::atomic<std::size_t> rows = 0;  // Found so far.
+
+  // A batch takes some 250 bytes an item, so it grows only with the input and the result.
+  std::size_t batch_size(const Executor& worker) const {
+    constexpr std::size_t kSmallBatch = std::size_t{1} << 18;
+    const std::size_t vertices =
+        std::size_t{layers.a.vertex_count} + (layers.one_layer ? 0 : layers.b.vertex_count);
+    return std::min(worker.batch_size(), std::max(kSmallBatch, vertices / 8 + rows / 3));
+  }
 };
 
 Buffer<Arc<double>> tabulate_arcs(Executor& exec, const LinesView& lines);
@@ -23,10 +34,9 @@ Buffer<Arc<double>> tabulate_arcs(Executor& exec, const LinesView& lines);
 // Holds back what is less than a batch, until finish().
 class Refiner {
  public:
-  explicit Refiner(const RefineContext& context) : context_(&context) {}
+  explicit Refiner(RefineContext& context) : context_(&context) {}
 
-  // Returns how many pairs of arcs the pairs of runs led to.
-  std::size_t add(Executor& worker, const Run* a_runs, const Run* b_runs, const Buffer<NodePair>& run_pairs);
+  void add(Executor& worker, const Run* a_runs, const Run* b_runs, const Buffer<NodePair>& run_pairs);
   void finish(Executor& worker);
 
   Buffer<Stretch> take_stretches() { return stretches_.take(); }
@@ -36,7 +46,7 @@ class Refiner {
   void make_room_for_contacts(Executor& worker, std::size_t count);
   void hand_over(Executor& worker);
 
-  const RefineContext* context_;
+  RefineContext* context_;
   Queue<ArcPair> arc_pairs_;
   Queue<Graze> grazes_;
   Queue<Contact> contacts_;

@@ -57,26 +57,24 @@ struct BoxRuns {
     return census;
   }
 
-  static constexpr std::uint64_t kToSplit = ~std::uint64_t{0};
-
  private:
   GEOARC_INLINE RunCensus keep(Run run, const Box& box, std::size_t at) const {
     run.size = size_of(box);
-    boxed[at] = {run, box};
-    keys[at] = {curve_key(box), static_cast<std::uint32_t>(first_index + at), run.size};
+    boxed[at] = {box, run.first, run.part};
+    keys[at] = {curve_key(box), run.vertices, static_cast<std::uint32_t>(first_index + at), run.size};
     return {1, 0, static_cast<std::uint64_t>(log2_of(run.size)), kNoVertex};
   }
 
   // Leaves the run out of the tree if it is refused, is to be split, or only repeats a vertex.
   GEOARC_INLINE RunCensus keep_if_due(Run run, const Box& box, std::size_t at, double extent, bool valid,
                                       bool moving) const {
-    keys[at] = {0, 0, 0};
+    keys[at] = {0, 0, 0, 0};
     const VertexIndex refused = !valid || extent > 1.99 ? refused_in(run) : kNoVertex;
     if (refused != kNoVertex) return {0, 0, 0, refused};
     if (extent > 4 * kRoughError) {
       if (run.vertices == 2) return keep(run, box_of_arc(lines, run), at);
-      boxed[at].run = run;
-      keys[at].place = kToSplit;
+      boxed[at] = {box, run.first, run.part};
+      keys[at].vertices = run.vertices;
       return {0, run.vertices - 1, 0, kNoVertex};
     }
     if (is_whole_point(run)) run.vertices = 1;
@@ -168,8 +166,8 @@ void Runs::split_long_runs(Executor& exec, const LinesView& lines, std::size_t a
   exec.emit(
       keys_[0].size(),
       GEOARC_LAMBDA(std::size_t at, const Sink<Run>& sink) {
-        if (keys[at].place != BoxRuns::kToSplit) return;
-        const Run& run = whole[at].run;
+        if (keys[at].size != 0 || keys[at].vertices == 0) return;
+        const Run run = keys[at].run(whole[at]);
         Run* const out = sink.claim(run.vertices - 1);
         for (std::uint32_t arc = 0; out != nullptr && arc + 1 < run.vertices; ++arc)
           out[arc] = {run.first + arc, run.part, 2, 0};
@@ -198,7 +196,7 @@ void Runs::order_by_time_first(Executor& exec, const Times& times) {
              exec.reduce(
                  piece.size(), TimeCensus(), GEOARC_LAMBDA(std::size_t at) {
                    if (keys[at].size == 0) return TimeCensus();
-                   const Octet<double> of_run = times.of(find(keys[at]).run);
+                   const Octet<double> of_run = times.of(keys[at].run(find(keys[at])));
                    const double duration = min(max(greatest(of_run) - least(of_run), times.max_dt), 1e30);
                    return TimeCensus{least(of_run), greatest(of_run), log2_of(static_cast<float>(duration))};
                  });
@@ -216,9 +214,9 @@ void Runs::order_by_time_first(Executor& exec, const Times& times) {
     exec.for_each(
         piece.size(), GEOARC_LAMBDA(std::size_t at) {
           if (keys[at].size == 0) return;
-          const auto nth =
-              static_cast<std::uint64_t>((times.values[find(keys[at]).run.first] - start) / period);
-          keys[at].place = nth << (kCurveKeyBits - period_bits) | keys[at].place >> period_bits;
+          const auto nth = static_cast<std::uint64_t>((times.values[find(keys[at]).first] - start) / period);
+          keys[at].place =
+              nth << (kCurveKeyBits - period_bits) | std::uint64_t{keys[at].place} >> period_bits;
         });
   }
 }
@@ -239,7 +237,7 @@ void Runs::sort_into(Executor& exec, Run* runs, Family* families) const {
       GEOARC_LAMBDA(std::size_t rank, const RunKey& key) {
         if (rank >= count) return;
         const BoxedRun& boxed = find(key);
-        runs[rank] = boxed.run;
+        runs[rank] = key.run(boxed);
         families[rank / 8].set(static_cast<int>(rank % 8), boxed.box, key.size, 0);
       });
 }

@@ -18,15 +18,22 @@ struct Times {
   }
 };
 
-struct BoxedRun {
-  Run run;
+// A run waiting to be sorted is in two parts: what the sort moves, and the rest, in half a cache line.
+struct alignas(16) BoxedRun {
   Box box;
+  VertexIndex first;
+  std::uint32_t part;
 };
 
 struct RunKey {
-  std::uint64_t place;  // Along the curve.
+  std::uint64_t place : 60;  // Along the curve.
+  std::uint64_t vertices : 4;
   std::uint32_t index;  // Of its BoxedRun.
-  float size;           // 0 if it is not to be in the tree.
+  float size;           // 0 if it is not to be in the tree. If it then has vertices, it is to be split.
+
+  GEOARC_INLINE Run run(const BoxedRun& rest) const {
+    return {rest.first, rest.part, static_cast<std::uint32_t>(vertices), size};
+  }
 };
 
 class Runs {

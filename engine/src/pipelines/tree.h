@@ -13,6 +13,7 @@ inline namespace GEOARC_TARGET {
 // Copies share their memory.
 class Tree {
  public:
+  Tree() = default;
   // Checks every coordinate on the way, and throws CoordinateError.
   Tree(Executor& exec, const Layer& layer, const Times& times = {});
 
