@@ -32,7 +32,7 @@ void EveryBackEnd::SetUp() {
   engine_.emplace(options);
 }
 
-Engine reference_engine() { return Engine(kBackEnds[0].options); }
+Engine reference_engine() { return Engine({.device = Device::kCpu, .threads = 1}); }
 
 void PrintTo(const BackEnd& back_end, std::ostream* stream) { *stream << back_end.name; }
 

@@ -29,7 +29,7 @@ class EveryBackEnd : public testing::TestWithParam<BackEnd> {
   std::optional<Engine> engine_;
 };
 
-// The plainest back end, whose bits all the others must give.
+// One thread at its fastest, whose bits every back end must give.
 Engine reference_engine();
 
 }  // namespace geoarc::test
