@@ -11,7 +11,9 @@ add_library(geoarc_engine SHARED
   src/geometry.cpp
   src/index.cpp
   src/intersect.cpp
+  src/queries.cpp
   src/state.cpp
+  src/total.cpp
   src/tracks.cpp
   src/workloads.cpp
 )
@@ -26,8 +28,10 @@ geoarc_add_back_ends(geoarc_engine back_ends
   src/pipelines/measures.cpp
   src/pipelines/overlaps.cpp
   src/pipelines/points.cpp
+  src/pipelines/queries.cpp
   src/pipelines/refine.cpp
   src/pipelines/runs.cpp
+  src/pipelines/total.cpp
   src/pipelines/tree.cpp
 )
 

@@ -1,0 +1,70 @@
+#include "engine/src/queries.h"
+
+#include "engine/src/pipelines/first_index.h"
+
+namespace geoarc {
+inline namespace GEOARC_TARGET {
+namespace {
+
+// Bounds the device memory that copies of host arrays take, to under 1 GiB.
+constexpr std::size_t kMostStaged = std::size_t{1} << 23;
+
+template <class Query>
+struct AskGroup {
+  Query query;
+  const LonLat* inputs[Query::kPoints];
+  std::size_t count;
+  typename Query::Answer* out;
+
+  GEOARC_INLINE std::uint64_t operator()(std::size_t group_index) const {
+    const LaneGroup group(group_index, count);
+    const auto address_of = [&](int k, int i) { return inputs[k] + group.item(i); };
+    const unsigned refused = ask<Lanes>(query, address_of, group.count, out + group.first);
+    return refused == 0 ? std::uint64_t{kNoIndex} : group.item(lowest_bit(refused));
+  }
+};
+
+}  // namespace
+}  // namespace GEOARC_TARGET
+
+template <class Exec, class Query>
+auto QueryRunner<Exec, Query>::one(const Query& query, const Element& points) -> std::optional<Answer> {
+  Answer result{};
+  if (!ask_one(query, points.data(), result)) return std::nullopt;
+  return result;
+}
+
+template <class Exec, class Query>
+auto QueryRunner<Exec, Query>::all(Exec& exec, const Query& query, const Inputs& inputs,
+                                   std::span<Answer> out, bool staged) -> std::optional<Refusal<Query>> {
+  for (std::size_t first = 0; first < out.size(); first += kMostStaged) {
+    const std::size_t count = std::min(kMostStaged, out.size() - first);
+    const Buffer<Answer> answers =
+        staged ? exec.template allocate<Answer>(count) : borrow(out.subspan(first, count));
+    AskGroup<Query> kernel{query, {}, count, answers.data()};
+    std::array<Buffer<const LonLat>, Query::kPoints> points;
+    for (int k = 0; k < Query::kPoints; ++k) {
+      points[k] = exec.input(View<const LonLat>(inputs[k].subspan(first, count), inputs[k].memory));
+      kernel.inputs[k] = points[k].data();
+    }
+    const std::uint64_t refused = first_index(exec, lane_groups(count), kernel, 4 * kHeavyGrain);
+    if (refused != kNoIndex) {
+      Refusal<Query> refusal{first + refused, {}};
+      for (int k = 0; k < Query::kPoints; ++k)
+        refusal.points[k] = exec.download(slice(points[k], refused, 1))[0];
+      return refusal;
+    }
+    if (staged) exec.copy(answers.data(), count, out.data() + first);
+  }
+  if (staged) exec.wait();
+  exec.end_stage("answer");
+  return std::nullopt;
+}
+
+template struct QueryRunner<Executor, DistanceQuery>;
+template struct QueryRunner<Executor, AzimuthQuery>;
+template struct QueryRunner<Executor, DistanceToArcQuery>;
+template struct QueryRunner<Executor, OnArcQuery>;
+template struct QueryRunner<Executor, MeetingQuery>;
+
+}  // namespace geoarc

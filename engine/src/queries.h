@@ -1,0 +1,32 @@
+// The pipelines behind arc.h and batch.h. Each back end instantiates them for its executor.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+
+#include "kernels/sphere/queries.h"
+
+namespace geoarc {
+
+template <class Query>
+struct Refusal {
+  std::size_t index;
+  std::array<LonLat, Query::kPoints> points;
+};
+
+template <class Exec, class Query>
+struct QueryRunner {
+  using Answer = typename Query::Answer;
+  using Element = std::array<LonLat, Query::kPoints>;
+  using Inputs = std::array<View<const LonLat>, Query::kPoints>;
+
+  // On the calling thread, with the back end's instructions. Nothing if the points are refused.
+  static std::optional<Answer> one(const Query& query, const Element& points);
+
+  // `staged`: kernels cannot write to `out` themselves.
+  static std::optional<Refusal<Query>> all(Exec& exec, const Query& query, const Inputs& inputs,
+                                           std::span<Answer> out, bool staged);
+};
+
+}  // namespace geoarc
