@@ -11,6 +11,7 @@ add_library(geoarc_engine SHARED
   src/geometry.cpp
   src/index.cpp
   src/intersect.cpp
+  src/nearest.cpp
   src/queries.cpp
   src/state.cpp
   src/total.cpp
@@ -23,9 +24,12 @@ geoarc_compile_options(geoarc_engine)
 geoarc_add_back_ends(geoarc_engine back_ends
   src/pipelines/chains.cpp
   src/pipelines/contact_search.cpp
+  src/pipelines/feet.cpp
+  src/pipelines/hits.cpp
   src/pipelines/intersect.cpp
   src/pipelines/layer.cpp
   src/pipelines/measures.cpp
+  src/pipelines/nearest.cpp
   src/pipelines/overlaps.cpp
   src/pipelines/points.cpp
   src/pipelines/queries.cpp

@@ -5,6 +5,7 @@ add_executable(geoarc-bench
   intersect.cpp
   layers.cpp
   main.cpp
+  nearest.cpp
   runner.cpp
   shapes.cpp
 )
@@ -14,7 +15,9 @@ target_link_libraries(geoarc-bench PRIVATE geoarc::engine OpenMP::OpenMP_CXX)
 find_library(GEOARC_S2_LIBRARY s2)
 find_package(absl QUIET)
 if(GEOARC_S2_LIBRARY AND absl_FOUND)
-  target_sources(geoarc-bench PRIVATE intersect_s2.cpp)
+  target_sources(geoarc-bench PRIVATE intersect_s2.cpp nearest_s2.cpp s2_index.cpp)
+  # GCC 12 misreads an empty Abseil vector inside S2ClosestEdgeQuery.
+  set_property(SOURCE nearest_s2.cpp PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   target_compile_definitions(geoarc-bench PRIVATE GEOARC_BENCH_S2)
   target_link_libraries(geoarc-bench PRIVATE ${GEOARC_S2_LIBRARY} absl::btree absl::flat_hash_map absl::synchronization)
 endif()

@@ -1,66 +1,17 @@
 #include <omp.h>
-#include <s2/mutable_s2shape_index.h>
 #include <s2/s2crossing_edge_query.h>
 #include <s2/s2edge_crossings.h>
 #include <s2/s2latlng.h>
-#include <s2/s2lax_polyline_shape.h>
 
 #include <algorithm>
 #include <deque>
 #include <memory>
 
 #include "intersect.h"
+#include "s2_index.h"
 
 namespace geoarc::bench {
 namespace {
-
-std::vector<S2Point> to_points(const Lines& lines, int threads) {
-  std::vector<S2Point> points(lines.vertices.size());
-#pragma omp parallel for num_threads(threads) if (points.size() > 1000)
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    points[i] = S2LatLng::FromDegrees(lines.vertices[i].lat, lines.vertices[i].lon).ToPoint();
-  }
-  return points;
-}
-
-// Calls visit(first, last) with the vertices of each line's arcs that start in [begin, end).
-template <class Visit>
-void for_each_stretch(const Lines& lines, std::int64_t begin, std::int64_t end, Visit visit) {
-  const auto& offsets = lines.part_offsets;
-  for (auto part = std::ranges::upper_bound(offsets, begin) - 1; *part < end; ++part) {
-    const std::int64_t first = std::max(part[0], begin);
-    const std::int64_t last = std::min(part[1] - 1, end);
-    if (first < last) visit(first, last);
-  }
-}
-
-// An index of the arcs that start before `end`, and after the previous share's.
-struct Share {
-  MutableS2ShapeIndex index;
-  std::vector<std::int64_t> shape_starts;
-  std::int64_t end = 0;
-};
-
-struct Indexed {
-  Indexed(const Lines& lines, int threads, int share_count)
-      : points(to_points(lines, threads)), shares(share_count) {
-#pragma omp parallel for num_threads(threads) if (share_count > 1)
-    for (int i = 0; i < share_count; ++i) {
-      Share& share = shares[i];
-      share.end = std::ssize(points) * (i + 1) / share_count;
-      for_each_stretch(lines, std::ssize(points) * i / share_count, share.end,
-                       [&](std::int64_t first, std::int64_t last) {
-                         share.shape_starts.push_back(first);
-                         share.index.Add(std::make_unique<S2LaxPolylineShape>(
-                             std::vector(points.begin() + first, points.begin() + last + 1)));
-                       });
-      share.index.ForceBuild();
-    }
-  }
-
-  std::vector<S2Point> points;
-  std::vector<Share> shares;
-};
 
 // One thread's crossings.
 struct Found {

@@ -85,5 +85,6 @@ std::uint64_t checksum_of(const Columns&... columns) {
 
 // One function for each verb, listed in main.cpp.
 std::vector<Job> intersect_jobs();
+std::vector<Job> nearest_jobs();
 
 }  // namespace geoarc::bench

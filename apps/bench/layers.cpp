@@ -49,6 +49,7 @@ Layer read_shapefile(const std::filesystem::path& path) {
 }  // namespace
 
 Layer load_layer(const std::filesystem::path& folder, const std::string& name) {
+  if (name == "shore-points") return points_near(load_layer(folder, "coast"));
   std::optional<Layer> shape = make_shape(name);
   return shape ? std::move(*shape) : read_shapefile(folder / (name + ".shp"));
 }

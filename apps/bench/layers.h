@@ -25,4 +25,7 @@ Layer load_layer(const std::filesystem::path& folder, const std::string& name);
 
 std::optional<Layer> make_shape(const std::string& name);
 
+// A million points, each within about 5 km of some vertex.
+Layer points_near(const Layer& lines);
+
 }  // namespace geoarc::bench

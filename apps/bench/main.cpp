@@ -15,6 +15,7 @@ std::vector<Job> all_jobs() {
   std::vector<Job> jobs;
   for (const auto verb_jobs : {
            intersect_jobs,
+           nearest_jobs,
        }) {
     for (const Job& job : verb_jobs()) jobs.push_back(job);
   }

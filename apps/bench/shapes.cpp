@@ -1,4 +1,5 @@
 // Synthetic inputs that are hard for a spatial index, the same in every run.
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <random>
@@ -116,9 +117,50 @@ Layer mosaic(int cells, int arcs_per_side) {
   return layer;
 }
 
+// Evenly over those parts of the globe where is_wanted(point) holds.
+Layer strewn_points(std::size_t count, bool (*is_wanted)(LonLat)) {
+  Noise noise(count);
+  Layer layer;
+  while (layer.vertices.size() < count) {
+    const LonLat point{noise(180), std::asin(noise(1)) / kRadiansPerDegree};
+    if (is_wanted(point)) layer.vertices.push_back(point);
+  }
+  layer.end_line();
+  return layer;
+}
+
+bool is_anywhere(LonLat /*point*/) { return true; }
+
+// Mostly over 1,000 km from land: in the South and North Pacific, the Indian Ocean and the North Atlantic.
+bool is_far_at_sea(LonLat point) {
+  constexpr LonLat kCorners[][2] = {
+      {{-160, -62}, {-90, -38}}, {{-170, 33}, {-138, 45}}, {{87, -45}, {103, -22}}, {{-52, 18}, {-36, 34}}};
+  return std::ranges::any_of(kCorners, [&](const auto& box) {
+    return point.lon > box[0].lon && point.lat > box[0].lat && point.lon < box[1].lon &&
+           point.lat < box[1].lat;
+  });
+}
+
 }  // namespace
 
+Layer points_near(const Layer& lines) {
+  constexpr double kOffsetDeg = 3500 * kDegreesPerMetre;
+  Noise noise(1);
+  Layer layer;
+  for (int i = 0; i < 1'000'000; ++i) {
+    const auto vertex =
+        static_cast<std::size_t>((noise(0.5) + 0.5) * static_cast<double>(lines.vertices.size()));
+    layer.vertices.push_back(moved({noise(kOffsetDeg), noise(kOffsetDeg)}, lines.vertices.at(vertex)));
+  }
+  layer.end_line();
+  return layer;
+}
+
 std::optional<Layer> make_shape(const std::string& name) {
+  if (name == "1-globe-point") return strewn_points(1, is_anywhere);
+  if (name == "1k-globe-points") return strewn_points(1000, is_anywhere);
+  if (name == "globe-points") return strewn_points(1'000'000, is_anywhere);
+  if (name == "sea-points") return strewn_points(1'000'000, is_far_at_sea);
   if (name == "harbour") return wanderers(1000, 1000, {4.1, 51.95}, 4000, 2);
   if (name == "polar") return wanderers(2000, 1000, {0, 90}, 400e3, 100);
   if (name == "ten-arcs") return wanderers(2, 5, {23.5, 37.8}, 20e3, 10e3);

@@ -16,6 +16,7 @@ add_executable(geoarc
   verbs.cpp
   verbs/contact_table.cpp
   verbs/intersect.cpp
+  verbs/nearest.cpp
 )
 geoarc_compile_options(geoarc)
 target_include_directories(geoarc PRIVATE .)

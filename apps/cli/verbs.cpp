@@ -5,6 +5,8 @@ namespace geoarc::cli {
 std::vector<std::unique_ptr<Verb>> all_verbs() {
   std::vector<std::unique_ptr<Verb>> verbs;
   verbs.push_back(make_intersect());
+  verbs.push_back(make_nearest());
+  verbs.push_back(make_on_arc());
   return verbs;
 }
 

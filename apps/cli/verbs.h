@@ -8,6 +8,8 @@
 namespace geoarc::cli {
 
 std::unique_ptr<Verb> make_intersect();
+std::unique_ptr<Verb> make_nearest();
+std::unique_ptr<Verb> make_on_arc();
 
 // In the order of the help.
 std::vector<std::unique_ptr<Verb>> all_verbs();

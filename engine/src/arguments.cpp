@@ -29,6 +29,12 @@ void require_valid(const Lines& lines) {
     require_offsets(lines.feature_offsets, lines.part_count(), "feature_offsets");
 }
 
+void require_valid(const Points& points) {
+  if (points.size() > kMaxVertices) {
+    throw InputError("a layer may have at most " + std::to_string(kMaxVertices) + " points");
+  }
+}
+
 void require_valid(const Sphere& sphere) {
   if (!(sphere.radius_m >= 1e-30 && sphere.radius_m <= 1e30)) {
     throw UsageError("the radius must be a positive number of metres, from 1e-30 to 1e30");

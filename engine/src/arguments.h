@@ -12,6 +12,7 @@ namespace geoarc {
 void require_offsets(std::span<const std::int64_t> offsets, std::size_t total, const char* name);
 
 void require_valid(const Lines& lines);
+void require_valid(const Points& points);
 void require_valid(const Sphere& sphere);
 
 }  // namespace geoarc

@@ -4,6 +4,7 @@ pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET GLOBAL mpfr)
 # The oracle takes plain types from the public headers, and links none of the engine.
 add_library(geoarc_oracle STATIC
   contacts.cpp
+  feet.cpp
   meetings.cpp
   paths.cpp
   real.cpp

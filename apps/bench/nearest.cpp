@@ -1,0 +1,77 @@
+#include "nearest.h"
+
+#include <numeric>
+
+#include "geoarc/nearest.h"
+
+namespace geoarc::bench {
+namespace {
+
+Points points_of(const Trial& trial) { return {trial.inputs[0].vertices}; }
+
+Outcome outcome_of(const Feet& rows) {
+  return {
+      rows.size(),
+      checksum_of(rows.point, rows.b_vertex, rows.distance_m, rows.lon, rows.lat, rows.side, rows.b_dist_m),
+      std::accumulate(rows.distance_m.begin(), rows.distance_m.end(), 0.0)};
+}
+
+Outcome from_scratch(Trial& trial) {
+  return outcome_of(trial.time([&] { return nearest(*trial.engine, points_of(trial), trial.inputs[1]); }));
+}
+
+Outcome with_measures(Trial& trial) {
+  return outcome_of(trial.time(
+      [&] { return nearest(*trial.engine, points_of(trial), trial.inputs[1], {.measures = true}); }));
+}
+
+Outcome against_kept_index(Trial& trial) {
+  const Index index(*trial.engine, trial.inputs[1]);
+  return outcome_of(trial.time([&] { return nearest(*trial.engine, points_of(trial), index); }));
+}
+
+Outcome on_arcs(Trial& trial) {
+  return outcome_of(trial.time([&] { return on_arc(*trial.engine, points_of(trial), trial.inputs[1]); }));
+}
+
+void add_s2([[maybe_unused]] Job& job, [[maybe_unused]] const char* name, [[maybe_unused]] S2Index kind) {
+#ifdef GEOARC_BENCH_S2
+  job.peers.push_back({name, [=](Trial& trial) { return nearest_with_s2(trial, kind); }});
+  job.tolerance = 1e-11;
+#endif
+}
+
+Job fresh(const char* name, const char* points, const char* lines = "coast") {
+  Job job{name, "nearest", {points, lines}, from_scratch};
+  add_s2(job, "S2", S2Index::kWhole);
+  add_s2(job, "S2, index split over threads", S2Index::kSplit);
+  return job;
+}
+
+Job kept(const char* name, const char* points) {
+  Job job{name, "nearest-kept", {points, "coast"}, against_kept_index};
+  add_s2(job, "S2, index built", S2Index::kPrebuilt);
+  return job;
+}
+
+}  // namespace
+
+std::vector<Job> nearest_jobs() {
+  return {
+      fresh("nearest-1", "1-globe-point"),
+      fresh("nearest-1k", "1k-globe-points"),
+      fresh("nearest-1m", "globe-points"),
+      fresh("nearest-1m-at-sea", "sea-points"),
+      fresh("nearest-1m-near-shore", "shore-points"),
+      kept("nearest-1-kept", "1-globe-point"),
+      kept("nearest-1k-kept", "1k-globe-points"),
+      kept("nearest-1m-kept", "globe-points"),
+      {"nearest-1k-measured", "nearest-more", {"1k-globe-points", "coast"}, with_measures},
+      {"nearest-1m-measured", "nearest-more", {"globe-points", "coast"}, with_measures},
+      {"nearest-1m-routes", "nearest-more", {"globe-points", "routes"}, from_scratch},
+      {"nearest-1m-harbour", "nearest-more", {"globe-points", "harbour"}, from_scratch},
+      {"on-arc-rivers", "nearest-more", {"rivers", "rivers"}, on_arcs},
+  };
+}
+
+}  // namespace geoarc::bench
