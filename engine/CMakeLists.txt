@@ -1,4 +1,7 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
+# Debian ships no CMake package for it.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GeographicLib REQUIRED IMPORTED_TARGET GLOBAL geographiclib)
 
 set(executor ${PROJECT_SOURCE_DIR}/kernels/executor)
 add_library(geoarc_engine SHARED
@@ -7,11 +10,18 @@ add_library(geoarc_engine SHARED
   ${executor}/pool.cpp
   src/arguments.cpp
   src/check.cpp
+  src/densify.cpp
   src/engine.cpp
+  src/flat/cut.cpp
+  src/flat/join.cpp
+  src/flat/nest.cpp
+  src/flat/polygon.cpp
+  src/geodesic.cpp
   src/geometry.cpp
   src/index.cpp
   src/intersect.cpp
   src/nearest.cpp
+  src/length.cpp
   src/queries.cpp
   src/state.cpp
   src/total.cpp
@@ -26,8 +36,10 @@ geoarc_add_back_ends(geoarc_engine back_ends
   src/pipelines/contact_search.cpp
   src/pipelines/feet.cpp
   src/pipelines/hits.cpp
+  src/pipelines/densify.cpp
   src/pipelines/intersect.cpp
   src/pipelines/layer.cpp
+  src/pipelines/length.cpp
   src/pipelines/measures.cpp
   src/pipelines/nearest.cpp
   src/pipelines/overlaps.cpp
@@ -37,6 +49,7 @@ geoarc_add_back_ends(geoarc_engine back_ends
   src/pipelines/runs.cpp
   src/pipelines/total.cpp
   src/pipelines/tree.cpp
+  src/pipelines/usable.cpp
 )
 
 target_include_directories(geoarc_engine
@@ -44,7 +57,7 @@ target_include_directories(geoarc_engine
   PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(geoarc_engine PRIVATE GEOARC_VERSION="${PROJECT_VERSION}")
 # As link items, the back ends' objects come after the library's own, and in the order given.
-target_link_libraries(geoarc_engine PRIVATE ${back_ends} OpenMP::OpenMP_CXX)
+target_link_libraries(geoarc_engine PRIVATE ${back_ends} OpenMP::OpenMP_CXX PkgConfig::GeographicLib)
 target_link_options(geoarc_engine PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(GEOARC_WITH_CUDA)
   target_sources(geoarc_engine PRIVATE ${executor}/gpu.cpp)

@@ -1,0 +1,84 @@
+// Cuts lines and rings at the map's edge.
+#include <algorithm>
+
+#include "engine/src/flat/map.h"
+#include "kernels/sphere/arc.h"
+
+namespace geoarc::flat {
+namespace {
+
+Node wrapped(const Map& map, Node node) {
+  if (std::abs(node.at.lon) > map.east) node.at.lon = std::remainder(node.at.lon, 2 * map.east) + 0.0;
+  return node;
+}
+
+// Where the arc between two consecutive nodes meets 180, with the same bits whichever way it runs.
+Node crossing_of_side(const Map& map, const Node& from, const Node& to) {
+  const Position<double> start = position(from.at, map.unit);
+  const Position<double> end = position(to.at, map.unit);
+  const Vec3<Dd<double>> a = unit_vector(from.at.lon > 0 ? start : end);
+  const Vec3<Dd<double>> b = unit_vector(from.at.lon > 0 ? end : start);
+  const Position<double> at = position_of(a * abs(b.y) + b * abs(a.y));
+  const double length = degrees_between(start, end).hi;
+  const double share = length > 0 ? std::min(degrees_between(start, at).hi / length, 1.0) : 0;
+  const double last = to.source == from.source ? to.fraction : 1;
+  return {{std::copysign(map.east, from.at.lon), angle_in(map.unit, at.lat)},
+          from.source,
+          from.fraction + share * (last - from.fraction)};
+}
+
+// Calls draw(from, to) for each straight edge on the map. A step along a pole has no length, and gives none.
+template <class Draw>
+void for_each_edge(const Map& map, std::span<const Node> nodes, const Draw& draw) {
+  double last_lon = 0;
+  for (std::size_t i = 1; i < nodes.size(); ++i) {
+    Node from = wrapped(map, nodes[i - 1]);
+    Node to = wrapped(map, nodes[i]);
+    if (map.on_pole(from.at) && map.on_pole(to.at)) continue;
+    if (map.on_pole(from.at)) from.at.lon = to.at.lon;
+    if (map.on_pole(to.at)) to.at.lon = from.at.lon;
+    if (map.on_side(from.at) && map.on_side(to.at)) {
+      from.at.lon = to.at.lon = last_lon != 0 ? std::copysign(map.east, last_lon) : from.at.lon;
+    } else if (map.on_side(from.at)) {
+      from.at.lon = std::copysign(map.east, to.at.lon);
+    } else if (map.on_side(to.at)) {
+      to.at.lon = std::copysign(map.east, from.at.lon);
+    } else if (std::abs(to.at.lon - from.at.lon) > map.east) {
+      Node cut = crossing_of_side(map, from, to);
+      draw(from, cut);
+      cut.at.lon = -cut.at.lon;
+      from = cut;
+    }
+    draw(from, to);
+    last_lon = to.at.lon;
+  }
+}
+
+}  // namespace
+
+void cut_line(const Map& map, std::span<const Node> line, std::vector<Path>& parts) {
+  parts.emplace_back();
+  for_each_edge(map, line, [&](const Node& from, const Node& to) {
+    if (parts.back().empty()) {
+      parts.back().push_back(from);
+    } else if (const LonLat last = parts.back().back().at; last != from.at) {
+      if (!map.on_pole(last) || std::abs(from.at.lon - last.lon) > map.east) parts.emplace_back();
+      parts.back().push_back(from);
+    }
+    parts.back().push_back(to);
+  });
+  if (!parts.back().empty()) return;
+  for (const Node& node : line) parts.back().push_back({wrapped(map, line.front()).at, node.source, 0});
+}
+
+std::vector<Path> cut_ring(const Map& map, std::span<const Node> ring) {
+  std::vector<Path> pieces;
+  for_each_edge(map, ring, [&](const Node& from, const Node& to) {
+    if (from.at == to.at || map.along_edge(from.at, to.at)) return;
+    if (pieces.empty() || map.on_edge(from.at)) pieces.push_back({from});
+    pieces.back().push_back(to);
+  });
+  return pieces;
+}
+
+}  // namespace geoarc::flat
