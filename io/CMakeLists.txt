@@ -2,7 +2,7 @@ find_package(GDAL REQUIRED)
 find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_library(geoarc_io SHARED src/gdal_session.cpp src/words.cpp)
+add_library(geoarc_io SHARED src/gdal_session.cpp src/text.cpp src/words.cpp)
 add_library(geoarc::io ALIAS geoarc_io)
 geoarc_compile_options(geoarc_io)
 target_include_directories(geoarc_io PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)

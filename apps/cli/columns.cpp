@@ -23,6 +23,11 @@ FieldType type_for_counts_to(std::size_t largest) {
   return largest < 1'000'000'000 ? FieldType::kInteger : FieldType::kInteger64;
 }
 
+void add_along(io::Table& table, const std::string& name, std::span<const double> values,
+               const AlongArcs& along, FieldType type) {
+  table.add(name, type, [values, along](std::size_t row) { return along.interpolate(values, row); });
+}
+
 }  // namespace
 
 FeatureAt features_of(const io::Layer& layer, std::span<const VertexIndex> vertices) {
@@ -59,7 +64,7 @@ void add_place(io::Table& table, const std::string& prefix, const io::Layer& lay
 
 void add_attributes(io::Table& table, const std::string& prefix, const io::Layer& layer,
                     const FeatureAt& feature_at) {
-  if (!layer.track_ids.empty()) {
+  if (layer.has_tracks) {
     add_by_feature(table, prefix + "track", FieldType::kText, feature_at, [&layer](std::int64_t feature) {
       return layer.track_ids[feature].empty() ? Cell() : Cell(layer.track_ids[feature]);
     });
@@ -87,18 +92,17 @@ void add_fields(io::Table& table, const std::string& prefix, const io::Layer& la
 }
 
 void add_interpolated(io::Table& table, const std::string& name, std::span<const double> values,
-                      const AlongArcs& along, FieldType type) {
-  if (values.empty()) return;
-  table.add(name, type, [values, along](std::size_t row) { return along.interpolate(values, row); });
+                      const AlongArcs& along) {
+  if (!values.empty()) add_along(table, name, values, along, FieldType::kReal);
 }
 
 void add_time(io::Table& table, const std::string& prefix, const io::Layer& layer, const AlongArcs& along) {
-  add_interpolated(table, prefix + "time", layer.times_s, along, FieldType::kDateTime);
+  if (layer.has_times) add_along(table, prefix + "time", layer.times_s, along, FieldType::kDateTime);
 }
 
 void add_values(io::Table& table, const std::string& prefix, const io::Layer& layer, const AlongArcs& along) {
   for (const io::VertexValues& column : layer.values) {
-    add_interpolated(table, prefix + column.name, column.values, along);
+    add_along(table, prefix + column.name, column.values, along, FieldType::kReal);
   }
 }
 

@@ -54,9 +54,9 @@ void add_attributes(io::Table& table, const std::string& prefix, const io::Layer
 void add_fields(io::Table& table, const std::string& prefix, const io::Layer& layer,
                 const FeatureAt& feature_at);
 
-// One column, such as a_z or entry_time, from one value for each vertex. None if there are no values.
+// One column, such as a_z, from one value for each vertex. None if there are no values.
 void add_interpolated(io::Table& table, const std::string& name, std::span<const double> values,
-                      const AlongArcs& along, io::FieldType type = io::FieldType::kReal);
+                      const AlongArcs& along);
 
 // time, if the layer has times.
 void add_time(io::Table& table, const std::string& prefix, const io::Layer& layer, const AlongArcs& along);

@@ -25,7 +25,7 @@ void Summary::add(std::string line) {
 
 void Summary::add_input(const io::Layer& layer) {
   std::string line = fmt::format(
-      "{}: {}, {}", layer.name, counted(layer.feature_count(), layer.track_ids.empty() ? "feature" : "track"),
+      "{}: {}, {}", layer.name, counted(layer.feature_count(), layer.has_tracks ? "track" : "feature"),
       layer.kind == io::GeometryKind::kPoints ? counted(layer.vertices.size(), "point")
                                               : counted(layer.arc_count(), "arc"));
   if (layer.from_file_list) line += ", from " + counted(layer.sources.size(), "file");

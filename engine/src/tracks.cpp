@@ -24,25 +24,32 @@ int thread_count(const TrackRules& rules, std::size_t fixes) {
   return rules.threads > 0 ? rules.threads : omp_get_max_threads();
 }
 
-// Within 0.1% on the unit sphere, but for the rounding of the inputs.
-double rough_step(LonLat from, LonLat to, AngleUnit unit) {
-  const double to_radians = unit == AngleUnit::kDegrees ? std::numbers::pi / 180 : 1;
-  const double lon_step = (to.lon - from.lon) * to_radians;
-  const double lat_step = (to.lat - from.lat) * to_radians;
-  if (std::abs(lon_step) + std::abs(lat_step) < 0.02) {
-    const double east_step = lon_step * std::cos((from.lat + to.lat) / 2 * to_radians);
-    return std::sqrt(east_step * east_step + lat_step * lat_step);
-  }
-  const double haversine = std::pow(std::sin(lat_step / 2), 2) + std::cos(from.lat * to_radians) *
-                                                                     std::cos(to.lat * to_radians) *
-                                                                     std::pow(std::sin(lon_step / 2), 2);
+double radians_per(AngleUnit unit) { return unit == AngleUnit::kDegrees ? std::numbers::pi / 180 : 1; }
+
+// On the unit sphere, in plain doubles.
+double step(LonLat from, LonLat to, AngleUnit unit) {
+  const double scale = radians_per(unit);
+  const double north = std::sin((to.lat - from.lat) * scale / 2);
+  const double east = std::sin((to.lon - from.lon) * scale / 2);
+  const double haversine =
+      north * north + std::cos(from.lat * scale) * std::cos(to.lat * scale) * east * east;
   return 2 * std::asin(std::sqrt(std::clamp(haversine, 0.0, 1.0)));
 }
 
+// The same within 0.1%, and faster for short steps.
+double rough_step(LonLat from, LonLat to, AngleUnit unit) {
+  const double scale = radians_per(unit);
+  const double lon_step = (to.lon - from.lon) * scale;
+  const double north = (to.lat - from.lat) * scale;
+  if (!(std::abs(lon_step) + std::abs(north) < 0.02)) return step(from, to, unit);
+  const double east = lon_step * std::cos((from.lat + to.lat) / 2 * scale);
+  return std::sqrt(east * east + north * north);
+}
+
 bool is_too_far(LonLat from, LonLat to, AngleUnit unit, const TrackRules& rules) {
-  if (std::isinf(rules.max_gap_m)) return false;
-  const double rough_m = rules.radius_m * rough_step(from, to, unit);
-  return rough_m > rules.max_gap_m;
+  if (std::isinf(rules.max_gap_m) || rules.radius_m * rough_step(from, to, unit) < 0.99 * rules.max_gap_m)
+    return false;
+  return rules.radius_m * step(from, to, unit) > rules.max_gap_m;
 }
 
 std::size_t first_part(const Lines& lines, std::size_t feature) {

@@ -27,7 +27,7 @@ CPLHTTPResult* refuse_fetch(const char* url, CSLConstList options, GDALProgressF
 
 GdalSession::GdalSession(bool allow_network) : allow_network_(allow_network) {
   CPLPushErrorHandlerEx(record, this);
-  CPLSetCurrentErrorHandlerCatchDebug(FALSE);
+
   static std::once_flag registered;
   std::call_once(registered, GDALAllRegister);
   failure_.reset();  // A plug-in that fails to load is no fault of the data.
@@ -56,6 +56,7 @@ std::string GdalSession::take_failure() { return std::exchange(failure_, std::nu
 
 void CPL_STDCALL GdalSession::record(CPLErr level, CPLErrorNum /*number*/, const char* message) {
   auto& session = *static_cast<GdalSession*>(CPLGetErrorHandlerUserData());
+  if (session.filter_ && session.filter_(message)) return;
   if (level >= CE_Failure) {
     if (!session.failure_) session.failure_ = message;
   } else if (level == CE_Warning && session.warnings_.size() < kMaxWarnings &&

@@ -7,9 +7,11 @@
 #include <ogr_api.h>
 #include <ogr_srs_api.h>
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -48,6 +50,10 @@ class GdalSession {
   // Sets one of GDAL's configuration options, for this thread and session.
   void configure(const char* key, const char* value);
 
+  // Lets `filter` hear GDAL's messages first, debugging ones too, and swallow those for which it returns
+  // true.
+  void intercept(std::function<bool(std::string_view)> filter) { filter_ = std::move(filter); }
+
   bool failed() const { return failure_.has_value(); }
 
   // The first error since the last call, or "" if there was none.
@@ -70,6 +76,7 @@ class GdalSession {
   static void CPL_STDCALL record(CPLErr level, CPLErrorNum number, const char* message);
 
   bool allow_network_;
+  std::function<bool(std::string_view)> filter_;
   std::optional<std::string> failure_;
   std::vector<std::string> warnings_;
   std::string refused_url_;

@@ -7,6 +7,7 @@ add_executable(geoarc-engine-tests
   intersect_property_test.cpp
   nearest_known_test.cpp
   nearest_property_test.cpp
+  tracks_test.cpp
 )
 geoarc_compile_options(geoarc-engine-tests)
 target_compile_options(geoarc-engine-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)

@@ -47,7 +47,7 @@ void add_measures(io::Table& table, const Job& job, const Contacts& contacts) {
 void add_times(io::Table& table, const Job& job, const Contacts& contacts) {
   add_time(table, "a_", job.a(), along_a(contacts));
   add_time(table, "b_", job.b(), along_b(contacts));
-  if (job.a().times_s.empty() || job.b().times_s.empty()) return;
+  if (!job.a().has_times || !job.b().has_times) return;
   table.add("dt", FieldType::kReal, [&job, &contacts](std::size_t row) {
     return along_b(contacts).interpolate(job.b().times_s, row) -
            along_a(contacts).interpolate(job.a().times_s, row);

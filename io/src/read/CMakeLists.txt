@@ -15,6 +15,7 @@ target_sources(geoarc_io PRIVATE
   fields.cpp
   file_reader.cpp
   files.cpp
+  geojson.cpp
   geometry_sorter.cpp
   gpx.cpp
   layer.cpp
@@ -31,7 +32,6 @@ target_sources(geoarc_io PRIVATE
   table_body.cpp
   table_layout.cpp
   tasks.cpp
-  text.cpp
   times.cpp
   track_layer.cpp
   where.cpp

@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 
 #include "read/buffer.h"
-#include "read/text.h"
 #include "read/track_layer.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {

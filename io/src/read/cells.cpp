@@ -1,20 +1,11 @@
 #include "read/cells.h"
 
-#include <charconv>
 #include <cmath>
 
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {
-
-std::optional<double> parse_plain(std::string_view text) {
-  double value = 0;
-  const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, value);
-  if (error != std::errc() || end != last) return std::nullopt;
-  return value;
-}
 
 // +1 or -1, or 0 if there is none.
 int take_sign(std::string_view& text) {
@@ -61,9 +52,8 @@ std::optional<double> parse_sexagesimal(std::string_view text, char decimal_mark
 }  // namespace
 
 std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
-  if (decimal_mark == '.') {
-    if (const std::optional<double> value = parse_plain(cell)) return value;
-  }
+  double value = 0;
+  if (decimal_mark == '.' && parse_plain_number(cell, value)) return value;
   cell = trimmed(cell);
   const int sign = take_sign(cell);
   if (cell.starts_with('-') || (decimal_mark != '.' && cell.find('.') != std::string_view::npos)) {
@@ -71,8 +61,8 @@ std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
   }
   std::string digits(cell);
   std::ranges::replace(digits, decimal_mark, '.');
-  const std::optional<double> value = parse_plain(digits);
-  return value && sign < 0 ? -*value : value;
+  if (!parse_plain_number(digits, value)) return std::nullopt;
+  return sign < 0 ? -value : value;
 }
 
 std::optional<double> parse_coordinate(std::string_view cell, Axis axis, char decimal_mark) {

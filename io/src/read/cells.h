@@ -1,6 +1,7 @@
 // What the text of a cell means.
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -13,6 +14,13 @@
 namespace geoarc::io {
 
 enum class Axis : std::uint8_t { kLongitude, kLatitude };
+
+// The usual case of parse_number(), for inner loops.
+inline bool parse_plain_number(std::string_view text, double& value) {
+  const char* last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, value);
+  return error == std::errc() && end == last;
+}
 
 // Correctly rounded. `decimal_mark` is '.' or ','; the other makes a cell unreadable, as it may group
 // thousands.

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "read/cells.h"
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <numbers>
 
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {

@@ -46,7 +46,4 @@ class ProjOffline {
   ~ProjOffline();
 };
 
-// Takes a piece to the datum, following its edges if asked to, and screens it.
-void place_on_datum(const FileJob& job, const Crs& datum, Piece& piece);
-
 }  // namespace geoarc::io

@@ -5,7 +5,8 @@
 
 #include "read/crs.h"
 #include "read/formats.h"
-#include "read/text.h"
+#include "read/geojson.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {
@@ -115,7 +116,25 @@ Piece read_through_gdal(const FileJob& job, const std::string& driver, GdalSessi
     piece.has_named["--layer " + in_quotes(job.options.layer)] =
         lower_case(layer_name) == lower_case(job.options.layer);
   }
-  for (const std::string& warning : session.take_warnings()) piece.notice("GDAL warns: " + warning);
+  for (const std::string& warning : session.take_warnings()) {
+    if (!warning.starts_with("Non closed ring")) piece.notice("GDAL warns: " + warning);
+  }
+  return piece;
+}
+
+std::optional<Piece> no_geometry() { return std::nullopt; }
+
+// After a complaint, a second and slower reading finds the features at fault.
+Piece read_geojson(FileJob job, const std::string& driver, GdalSession& session) {
+  const GeoJsonWatch watch(session);
+  if (Piece piece = read_through_gdal(job, driver, session, no_geometry); watch.complaint().empty())
+    return piece;
+  job.options.open_options.emplace_back("@NATIVE_DATA=YES");
+  Piece piece = read_through_gdal(job, driver, session, no_geometry);
+  const bool is_explained = piece.layer.omitted.invalid > 0 || piece.layer.omitted.without_geometry > 0 ||
+                            !job.options.where.empty();
+  if (driver != "GeoJSON" || !is_explained)
+    job.fail("has a geometry that is not valid GeoJSON: " + watch.complaint());
   return piece;
 }
 
@@ -139,8 +158,8 @@ Piece read_dataset(const FileJob& job, const std::string& driver) {
   check_driver(job, driver);
   GdalSession session(job.options.allow_network);
   configure(session);
-  if (extension_of(job.path) != "shp")
-    return read_through_gdal(job, driver, session, [] { return std::nullopt; });
+  if (driver.starts_with("GeoJSON")) return read_geojson(job, driver, session);
+  if (extension_of(job.path) != "shp") return read_through_gdal(job, driver, session, no_geometry);
 
   check_shapefile(job, job.path);
   MemoryFolder folder;

@@ -3,9 +3,10 @@
 #include <cmath>
 
 #include "read/formats.h"
+#include "read/geojson.h"
 #include "read/geometry_sorter.h"
-#include "read/text.h"
 #include "read/where.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {
@@ -150,7 +151,12 @@ Piece read_features(const FileJob& job, OGRLayerH layer, GdalSession& session,
     if (!feature) break;
     const std::int64_t fid = OGR_F_GetFID(feature.get()) == OGRNullFID ? read : OGR_F_GetFID(feature.get());
     if (fid < INT64_MAX) end_fid = std::max(end_fid, fid + 1);
-    sorter.add(fid, OGR_F_GetGeometryRef(feature.get()), FeatureRecord(feature.get(), schema));
+    const FeatureRecord record(feature.get(), schema);
+    if (const std::optional<std::string> fault = find_geojson_fault(feature.get())) {
+      sorter.refuse(fid, record, *fault);
+    } else {
+      sorter.add(fid, OGR_F_GetGeometryRef(feature.get()), record);
+    }
     if ((read + 1) % kFeaturesPerReport == 0) {
       job.advance(read < count ? static_cast<double>(kFeaturesPerReport) / static_cast<double>(count) : 0);
     }

@@ -6,7 +6,7 @@
 #include <iterator>
 #include <numeric>
 
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {

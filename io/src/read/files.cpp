@@ -8,7 +8,7 @@
 #include <system_error>
 
 #include "gdal_session.h"
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {
@@ -102,16 +102,16 @@ Buffer<char> read_bytes(const FileJob& job, const std::string& path, std::size_t
   if (!file)
     job.fail("cannot be opened" + (errno != 0 ? ": " + std::generic_category().message(errno) : "") + ".");
   Buffer<char> bytes;
-  if (limit == SIZE_MAX && !path.starts_with("/vsi"))
-    bytes.reserve(file_size(path).value_or(0) + kBlockBytes);
+  // Only unpacking it would tell the size of a gzipped file.
+  const std::size_t size = path.starts_with("/vsigzip/") ? 0 : file_size(path).value_or(0);
+  bytes.reserve(std::min(limit, size + kBlockBytes));
   while (bytes.size() < limit) {
     const std::size_t asked = std::min(kBlockBytes, limit - bytes.size());
     const std::size_t got = VSIFReadL(bytes.extend(asked), 1, asked, file.get());
     bytes.truncate(bytes.size() - asked + got);
     if (got < asked) break;
   }
-  session.check<InputError>(job.name + ": is cut short or damaged",
-                            bytes.size() == limit || VSIFEofL(file.get()) != 0);
+  session.check<InputError>(job.name + ": is cut short or damaged", bytes.size() >= std::min(limit, size));
   return bytes;
 }
 

@@ -1,6 +1,6 @@
 #include "read/geometry_sorter.h"
 
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {

@@ -56,13 +56,18 @@ Column<double> unless_all_missing(const Column<double>& column) {
                                                                                      : column;
 }
 
+void keep_times(const Column<double>& times_s, Layer& layer) {
+  layer.times_s = unless_all_missing(times_s);
+  layer.has_times = !layer.times_s.empty();
+}
+
 }  // namespace
 
 void add_gpx_fixes(const FileJob& job, GDALDatasetH dataset, OGRLayerH lines, GdalSession& session,
                    Piece& piece) {
   Layer& layer = piece.layer;
   if (layer.kind == GeometryKind::kPoints || layer.fids.empty()) {
-    layer.times_s = unless_all_missing(layer.times_s);
+    keep_times(layer.times_s, layer);
     return;
   }
   const bool is_route = std::strcmp(OGR_L_GetName(lines), "routes") == 0;
@@ -71,7 +76,7 @@ void add_gpx_fixes(const FileJob& job, GDALDatasetH dataset, OGRLayerH lines, Gd
   const std::vector<std::size_t> matches = match_points(job, layer, fixes.layer);
   for_each_vertex_column(fixes.layer, [&](Column<double>& column) { column = gather(column, matches); });
 
-  layer.times_s = unless_all_missing(fixes.layer.times_s);
+  keep_times(fixes.layer.times_s, layer);
   if (job.options.keep_zm) layer.z = unless_all_missing(fixes.layer.values.back().values);
   layer.values.assign(fixes.layer.values.begin(), fixes.layer.values.end() - 1);
   for (auto& [option, found] : piece.has_named) found = found || fixes.has_named[option];

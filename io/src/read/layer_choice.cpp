@@ -1,5 +1,5 @@
 #include "read/formats.h"
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {

@@ -8,7 +8,7 @@
 #include "read/buffer.h"
 #include "read/fields.h"
 #include "read/tasks.h"
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {
@@ -46,6 +46,7 @@ void join_records(Piece& joined, Piece& piece, const Share& share) {
     joined.refusals.push_back(std::move(refusal));
   }
   append_fields(layer.fields, share.feature, std::move(piece.layer.fields), piece.layer.feature_count());
+  layer.has_times |= piece.layer.has_times;
   append_all(layer.notices, piece.layer.notices);
   append_all(layer.track_ids, piece.layer.track_ids);
   append_all(joined.skipped, piece.skipped);

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 
@@ -20,6 +20,7 @@ PieceBuilder::PieceBuilder(const FileJob& job, const ColumnPlan& plan, std::span
   }
   part_offsets_.push_back(0);
   if (kind != GeometryKind::kPoints) return;
+  piece_.layer.has_times = plan.time.has_value();
   values_.resize(plan.values.size());
   row_values_.resize(plan.values.size());
   if (plan.track_id && job.options.wanted != Wanted::kPoints) piece_.track_source = TrackSource::kColumn;

@@ -1,3 +1,5 @@
+#include "read/placement.h"
+
 #include <fmt/core.h>
 
 #include <numbers>
@@ -6,12 +8,14 @@
 #include "read/edges.h"
 #include "read/screen.h"
 #include "read/tasks.h"
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {
 
 constexpr std::size_t kFewestVerticesPerThread = 50'000;  // To repay setting up its transformation.
+
+constexpr double kNotableStray = 10;  // Times the edge error.
 
 void convert_to_degrees(Piece& piece) {
   if (piece.layer.unit == AngleUnit::kDegrees) return;
@@ -21,7 +25,7 @@ void convert_to_degrees(Piece& piece) {
 }
 
 void report_stray(const FileJob& job, const Stray& stray, const char* edges, Piece& piece) {
-  if (!piece.edges_are_drawn || stray.distance_m <= job.options.edge_error_m) return;
+  if (!piece.edges_are_drawn || stray.distance_m <= kNotableStray * job.options.edge_error_m) return;
   const Place place = Locator(piece.layer.lines())(static_cast<std::int64_t>(stray.vertex));
   piece.layer.notices.push_back(
       fmt::format("{}: the arc strays {} from its {}, the furthest of any. If edges are straight on the map, "
@@ -65,12 +69,22 @@ void move_vertices(const FileJob& job, const Crs* source, const Crs& datum, bool
 
 }  // namespace
 
+void follow_track_edges(const FileJob& job, Piece& piece) {
+  convert_to_degrees(piece);
+  follow_edges(job, Projection(), piece.layer.radius_m, piece.layer);
+  piece.survey.reset();
+}
+
 void place_on_datum(const FileJob& job, const Crs& datum, Piece& piece) {
   if (piece.layer.vertices.empty()) return;
   const Crs* crs = piece.crs ? &*piece.crs : nullptr;
   const bool is_lonlat = crs == nullptr || crs->lonlat_degrees;
   const bool changes_datum = crs != nullptr && !is_on_datum(*crs, datum);
-  const bool follows_edges = job.options.edges == Edges::kLinear && piece.layer.kind != GeometryKind::kPoints;
+  const bool is_linear = job.options.edges == Edges::kLinear;
+  const bool has_tracks = piece.track_source != TrackSource::kNone;
+  if (is_linear && has_tracks && !is_lonlat)
+    job.fail("--edges linear cannot follow tracks that are projected. Leave it out for this input.");
+  const bool follows_edges = is_linear && !has_tracks && piece.layer.kind != GeometryKind::kPoints;
   if (is_lonlat) {
     screen(job, follows_edges ? Screening::kVertices : Screening::kArcs, piece);
     Stray stray = survey(piece, job.threads).along_parallels;

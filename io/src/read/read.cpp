@@ -10,9 +10,10 @@
 #include "read/assembly.h"
 #include "read/crs.h"
 #include "read/formats.h"
+#include "read/placement.h"
 #include "read/screen.h"
 #include "read/tasks.h"
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {
@@ -166,12 +167,12 @@ void check_gap_options(std::span<const Input> inputs, const std::vector<Layer>& 
     }
     return is_given;
   };
-  if (is_unused(&TrackOptions::max_gap_m, [](const Layer& layer) { return !layer.track_ids.empty(); })) {
+  if (is_unused(&TrackOptions::max_gap_m, [](const Layer& layer) { return layer.has_tracks; })) {
     throw UsageError(
         "--max-gap breaks tracks, and no input has any. Make them with --track-id or --single-track.");
   }
   if (is_unused(&TrackOptions::max_gap_s,
-                [](const Layer& layer) { return !layer.track_ids.empty() && !layer.times_s.empty(); })) {
+                [](const Layer& layer) { return layer.has_tracks && layer.has_times; })) {
     throw UsageError("--max-gap-time needs tracks with times. Name their column with --time.");
   }
 }
@@ -180,7 +181,6 @@ void check_gap_options(std::span<const Input> inputs, const std::vector<Layer>& 
 
 std::vector<Layer> read_layers(std::span<const Input> inputs, const ReadContext& context) {
   if (inputs.empty()) return {};
-  const GdalSession session;
   const int threads = context.threads > 0 ? context.threads : omp_get_max_threads();
   Progress progress(context.progress);
   std::vector<bool> is_list;
@@ -202,8 +202,8 @@ std::vector<Layer> read_layers(std::span<const Input> inputs, const ReadContext&
       if (file.input == input) pieces.push_back(std::move(file.piece));
     }
     const std::string name = is_list[input] ? inputs[input].name : pieces[0].layer.name;
-    layers.push_back(
-        assemble_layer({name, name, inputs[input].options, threads, {}}, std::move(pieces), datum));
+    layers.push_back(assemble_layer({name, name, inputs[input].options, threads, [](double) {}},
+                                    std::move(pieces), datum));
     layers.back().from_file_list = is_list[input];
   }
   check_gap_options(inputs, layers);

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "read/formats.h"
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {

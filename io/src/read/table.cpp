@@ -6,8 +6,8 @@
 #include "read/rows.h"
 #include "read/table_body.h"
 #include "read/tasks.h"
-#include "read/text.h"
 #include "read/where.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {
@@ -41,7 +41,7 @@ Buffer<char> read_text(const FileJob& job) {
   Buffer<char> bytes = read_bytes(job, job.path);
   const std::string encoding = encoding_option(job);
   if (!encoding.empty()) return to_utf8(job, bytes, encoding);
-  if (std::string_view(bytes.data(), std::min<std::size_t>(bytes.size(), 64)).find('\0') !=
+  if (std::string_view(bytes.data(), std::min<std::size_t>(bytes.size(), 4)).find('\0') !=
       std::string_view::npos) {
     job.fail("is not UTF-8 text. Name its encoding, as in --oo ENCODING=UTF-16.");
   }

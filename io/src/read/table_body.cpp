@@ -8,7 +8,7 @@
 #include "read/geometry_sorter.h"
 #include "read/piece_builder.h"
 #include "read/rows.h"
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {
@@ -131,8 +131,9 @@ class CoordinateRows {
     std::array<double, 4> numbers{};
     std::optional<std::size_t> unreadable;
     for (std::size_t index = layout_.geometry.size(); index-- > 0;) {
-      const auto number =
-          parse_coordinate(row.text(layout_.geometry[index]), axis_at(index), layout_.decimal_mark);
+      const std::string_view cell = row.text(layout_.geometry[index]);
+      if (layout_.decimal_mark == '.' && parse_plain_number(cell, numbers[index])) continue;
+      const auto number = parse_coordinate(cell, axis_at(index), layout_.decimal_mark);
       numbers[index] = number.value_or(kMissing);
       if (!number) unreadable = index;
     }

@@ -6,7 +6,7 @@
 
 #include "read/fields.h"
 #include "read/rows.h"
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {
@@ -20,6 +20,7 @@ using Cells = std::vector<std::string>;
 
 struct Line {
   std::size_t offset;
+  std::size_t end;
   std::string_view text;  // Trimmed.
 
   bool is_remark() const { return text.starts_with('#') || text.starts_with('>'); }
@@ -28,8 +29,9 @@ struct Line {
 std::vector<Line> leading_lines(std::string_view text) {
   std::vector<Line> lines;
   for (RowReader reader(text, 0, ','); !reader.at_end() && lines.size() < kLeadingLines; reader.skip_line()) {
-    if (!trimmed(reader.peek_line()).empty())
-      lines.push_back({reader.position(), trimmed(reader.peek_line())});
+    const std::string_view line = reader.peek_line();
+    if (!trimmed(line).empty())
+      lines.push_back({reader.position(), reader.position() + line.size(), trimmed(line)});
   }
   return lines;
 }
@@ -78,9 +80,9 @@ class LayoutFinder {
   // No cells if its quotes are broken.
   Row split(const Line& line, char delimiter) const {
     constexpr std::size_t kLongestRow = 65536;
-    const std::size_t line_end = static_cast<std::size_t>(line.text.data() - text_.data()) + line.text.size();
+
     const bool has_quotes = line.text.find('"') != std::string_view::npos;
-    std::string window(text_.substr(line.offset, line_end - line.offset + (has_quotes ? kLongestRow : 0)));
+    std::string window(text_.substr(line.offset, line.end - line.offset + (has_quotes ? kLongestRow : 0)));
     if (delimiter == ' ') std::ranges::replace(window, '\t', ' ');
     RowReader reader(window, window.starts_with('#') ? 1 : 0, delimiter);
     try {
@@ -89,7 +91,7 @@ class LayoutFinder {
       return {};
     }
     Row row{{}, line.offset + reader.position()};
-    if (!has_quotes) row.end += RowReader(text_, row.end, delimiter).peek_line().size();
+
     for (std::size_t column = 0; column < reader.size(); ++column)
       row.cells.emplace_back(trimmed(reader[column]));
     return row;

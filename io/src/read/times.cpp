@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "read/cells.h"
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {

@@ -8,9 +8,10 @@
 #include "geoarc/tracks.h"
 #include "read/buffer.h"
 #include "read/fields.h"
+#include "read/placement.h"
 #include "read/screen.h"
 #include "read/tasks.h"
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {
@@ -65,7 +66,6 @@ void join_points(const FileJob& job, const TrackRules& rules, Piece& piece) {
   layer.kind = GeometryKind::kLines;
   piece.track_codes = {};
   piece.survey.reset();
-  screen(job, Screening::kArcs, piece);
 }
 
 // GMT writes polygons as segments that end where they start.
@@ -98,12 +98,16 @@ void assemble_tracks(const FileJob& job, Piece& piece) {
   if (!layer.times_s.empty()) rules.max_gap_time = options.max_gap_s;
   if (piece.track_source != TrackSource::kLines) {
     join_points(job, rules, piece);
-  } else if (layer.stored_vertex.empty()) {
+  } else {
     set_parts(break_at_gaps(layer.lines(), layer.times_s, rules), layer);
   }
+  layer.has_tracks = true;
+  const bool is_linear = job.options.edges == Edges::kLinear;
+  if (is_linear) follow_track_edges(job, piece);
+  screen(job, Screening::kArcs, piece);
   if (job.options.wanted == Wanted::kPolygons) {
     take_closed_tracks_for_rings(layer);
-  } else if (std::isinf(options.max_gap_m)) {
+  } else if (std::isinf(options.max_gap_m) && !is_linear) {
     note_long_steps(rules, piece);
   }
 }

@@ -1,6 +1,6 @@
 #include "read/where.h"
 
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 namespace {

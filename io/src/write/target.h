@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "geoarc/io/output.h"
-#include "read/text.h"
+#include "text.h"
 
 namespace geoarc::io {
 

@@ -63,6 +63,10 @@ struct Layer {
   std::string crs_wkt;  // The geographic CRS of `vertices`, in degrees. WGS 84 if the input names none.
   double radius_m = kEarthRadiusM;  // The mean radius of that CRS's body.
 
+  // Whether it has track_ids and times_s, which are empty in any case if it has no features.
+  bool has_tracks = false;
+  bool has_times = false;
+
   // As in geoarc::Lines. Every feature has a part, and every part a vertex. Each point is a part.
   Column<LonLat> vertices;
   Column<std::int64_t> part_offsets;
@@ -73,7 +77,7 @@ struct Layer {
   // One for each feature.
   Column<std::int64_t> fids;
   std::vector<Field> fields;  // Those asked for that this input has. A track has those of its first fix.
-  std::vector<std::string> track_ids;  // Empty unless made by track_id or single_track ("" for the latter).
+  std::vector<std::string> track_ids;  // Or the names of GPX tracks, or "".
 
   // One for each vertex, or empty if the input has none. NaN where a feature lacks them.
   Column<double> z, m;

@@ -76,9 +76,9 @@ struct ReadContext {
   std::function<void(double)> progress{};
 };
 
-// Reads all inputs at once, and brings them to the datum of the first that has one. A column that the options
-// name must exist in at least one of the inputs that it is named for.
-// Throws InputError for a file that is missing, damaged or ambiguous, and UsageError for senseless options.
+// Reads all inputs at once, and brings them to the datum that they share, or else to WGS 84. A column that
+// the options name must exist in at least one of the inputs that it is named for. Throws InputError for a
+// file that is missing, damaged or ambiguous, and UsageError for senseless options.
 std::vector<Layer> read_layers(std::span<const Input> inputs, const ReadContext& context = {});
 
 Layer read_layer(const std::string& name, const ReadOptions& options = {}, const ReadContext& context = {});

@@ -1,4 +1,4 @@
-#include "read/text.h"
+#include "text.h"
 
 #include <fmt/core.h>
 

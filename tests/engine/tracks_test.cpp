@@ -1,0 +1,63 @@
+#include "geoarc/tracks.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+#include "geoarc/error.h"
+
+namespace geoarc {
+namespace {
+
+using Offsets = std::vector<std::int64_t>;
+using Order = std::vector<VertexIndex>;
+
+TEST(Tracks, GroupByFirstAppearanceAndKeepTheOrderOfEqualTimes) {
+  const std::vector<LonLat> fixes(6);
+  const Offsets ids = {9, -4, 9, 9, -4, 7};
+  const Tracks tracks = build_tracks({fixes}, ids, std::vector<double>{5, 2, 1, 1, 3, 0});
+  EXPECT_EQ(tracks.order, (Order{2, 3, 0, 1, 4, 5}));
+  EXPECT_EQ(tracks.part_offsets, (Offsets{0, 3, 5, 6}));
+  EXPECT_EQ(tracks.feature_offsets, (Offsets{0, 1, 2, 3}));
+  EXPECT_EQ(build_tracks({fixes}, ids, {}).order, (Order{0, 2, 3, 1, 4, 5}));
+  EXPECT_EQ(build_tracks({fixes}, {}, {}).part_offsets, (Offsets{0, 6}));
+  EXPECT_EQ(build_tracks({}, {}, {}).feature_offsets, (Offsets{0}));
+}
+
+TEST(Tracks, BreakOnlyAtStepsOverTheLimit) {
+  const double degree_m = kEarthRadiusM * std::numbers::pi / 180;
+  const std::vector<LonLat> fixes = {{179.5, 0}, {-179.5, 0}, {-179.5, 0.5}};
+  EXPECT_EQ(build_tracks({fixes}, {}, {}, {.max_gap_m = degree_m + 1e-6}).part_offsets, (Offsets{0, 3}));
+  EXPECT_EQ(build_tracks({fixes}, {}, {}, {.max_gap_m = degree_m - 1e-6}).part_offsets, (Offsets{0, 1, 3}));
+  EXPECT_EQ(build_tracks({fixes}, {}, std::vector<double>{0, 10, 21}, {.max_gap_time = 10}).part_offsets,
+            (Offsets{0, 2, 3}));
+
+  // Near a pole, the arc is centimetres shorter than the way along the parallel.
+  const std::vector<LonLat> polar = {{0, 85}, {0.9, 85}};
+  const double arc_m =
+      2 * kEarthRadiusM *
+      std::asin(std::cos(85 * std::numbers::pi / 180) * std::sin(0.45 * std::numbers::pi / 180));
+  EXPECT_EQ(build_tracks({polar}, {}, {}, {.max_gap_m = arc_m + 1e-6}).part_offsets, (Offsets{0, 2}));
+}
+
+TEST(Tracks, RefuseArraysThatDoNotFit) {
+  const std::vector<LonLat> fixes(2);
+  EXPECT_THROW(build_tracks({fixes}, Offsets{1}, {}), UsageError);
+  EXPECT_THROW(build_tracks({fixes}, {}, {}, {.max_gap_time = 1}), UsageError);
+  EXPECT_THROW(build_tracks({fixes}, {}, std::vector<double>{0, std::nan("")}), InputError);
+}
+
+TEST(Tracks, AStepIsLongOnlyForItsOwnTrack) {
+  std::vector<LonLat> vertices;
+  for (int fix = 0; fix < 20; ++fix) vertices.push_back({fix * 0.001 + (fix > 9 ? 0.5 : 0), 0});
+  for (int fix = 0; fix < 3; ++fix) vertices.push_back({fix * 1.0, 50});
+  const Offsets offsets = {0, 20, 23};
+  const LongSteps found = find_long_steps({vertices, offsets});
+  EXPECT_EQ(found.arcs, Order{9});
+  EXPECT_EQ(found.suggested_max_gap_m, 50e3);
+}
+
+}  // namespace
+}  // namespace geoarc

@@ -1,0 +1,153 @@
+#include <cmath>
+#include <numbers>
+
+#include "read_support.h"
+
+namespace geoarc::test {
+namespace {
+
+using io::Edges;
+using io::Wanted;
+using testing::HasSubstr;
+
+constexpr double kDegree = std::numbers::pi / 180;
+
+std::string wkt_table(const Folder& folder, const std::string& wkt) {
+  return folder.write("t.csv", "WKT\n\"" + wkt + "\"\n");
+}
+
+std::string layer_in(const Folder& folder, const std::string& name, const std::string& crs,
+                     const std::string& wkt) {
+  return translate(wkt_table(folder, wkt), folder.path(name), {"-a_srs", crs});
+}
+
+TEST(ReadCrs, AnyCrsBecomesLongitudeAndLatitude) {
+  struct Case {
+    const char* crs;
+    const char* point;
+    LonLat want;
+    double within_deg;
+    double radius_m = kEarthRadiusM;
+  };
+  constexpr double kMarsRadiusM = (2 * 3396190.0 + 3376200.0) / 3;
+  const std::vector<Case> cases = {
+      {"EPSG:4326", "POINT (350 24.999999999999996)", {350, 24.999999999999996}, 0},
+      {"EPSG:4267", "POINT (-100 40)", {-100, 40}, 0},
+      {"EPSG:32618", "POINT (500000 0)", {-75, 0}, 1e-12},
+      {"EPSG:3857", "POINT (111319.49079327357 0)", {1, 0}, 1e-12},
+      {"EPSG:31467", "POINT (3500000 0)", {9, 0}, 1e-12},     // Northing first.
+      {"EPSG:4807", "POINT (0 50)", {2.33722917, 45}, 2e-3},  // Grads from Paris.
+      {"EPSG:27572", "POINT (600000 2200000)", {2.33722917, 46.8}, 2e-3},
+      {"+proj=longlat +a=1737400 +b=1737400", "POINT (10 20)", {10, 20}, 0, 1737400},
+      {"IAU_2015:49901",
+       "POINT (20 10)",
+       {-10, 20},
+       1e-12,
+       kMarsRadiusM},  // Latitude first, and west positive.
+  };
+  for (const Case& c : cases) {
+    SCOPED_TRACE(c.crs);
+    const Folder folder;
+    const io::Layer layer =
+        io::read_layer(layer_in(folder, "a.gpkg", c.crs, c.point), {.wanted = Wanted::kPoints});
+    EXPECT_NEAR(layer.vertices[0].lon, c.want.lon, c.within_deg);
+    EXPECT_NEAR(layer.vertices[0].lat, c.want.lat, c.within_deg);
+    EXPECT_NEAR(layer.radius_m, c.radius_m, 1e-3);
+  }
+}
+
+TEST(ReadCrs, TwoDatumsMeetInWgs84AndTwoBodiesNever) {
+  const Folder folder;
+  const io::Input nad27{layer_in(folder, "a.shp", "EPSG:4267", "LINESTRING (-100 40,-99 41)")};
+  const io::Input wgs84{layer_in(folder, "b.shp", "EPSG:4326", "LINESTRING (-100 40,-99 41)")};
+  const std::vector<io::Layer> layers = io::read_layers(std::vector{nad27, wgs84});
+  EXPECT_NEAR(layers[0].vertices[0].lon, -100.0004, 0.0002);  // Some 35 m.
+  EXPECT_EQ(layers[1].vertices[0], (LonLat{-100, 40}));
+  EXPECT_THAT(layers[0].crs_wkt, HasSubstr("WGS 84"));
+  EXPECT_THAT(io::read_layer(nad27.name).crs_wkt, HasSubstr("NAD27"));
+  const io::Input moon{layer_in(folder, "c.gpkg", "IAU_2015:30100", "LINESTRING (0 0,1 1)")};
+  EXPECT_THAT(
+      [&] {
+        io::read_layers(std::vector{wgs84, moon});
+      },
+      testing::ThrowsMessage<InputError>(HasSubstr("different bodies")));
+}
+
+TEST(ReadCrs, TheOptionServesTheInputThatNeedsIt) {
+  const Folder folder;
+  const std::string metres = folder.write(
+      "m.geojson", geojson({R"({"type":"LineString","coordinates":[[500000,0],[500000,1000]]})"}));
+  EXPECT_THAT(refusal(metres), HasSubstr("--crs"));
+  const io::ReadOptions options{.crs = "EPSG:32618"};
+  const std::vector<io::Layer> layers = io::read_layers(
+      std::vector<io::Input>{{metres, options}, {folder.write("d.geojson", geojson({kLine})), options}});
+  EXPECT_NEAR(layers[0].vertices[0].lon, -75, 1e-12);
+  EXPECT_EQ(outline(layers[1]), "0: 0 0, 1 1");
+  EXPECT_THROW(io::read_layer(metres, {.crs = "nonsense"}), UsageError);
+}
+
+TEST(ReadCrs, ABrokenCrsOrAPointOutsideItIsRefused) {
+  const Folder folder;
+  const std::string path = layer_in(folder, "a.shp", "EPSG:32618", "LINESTRING (500000 0,1e12 0)");
+  EXPECT_THAT(refusal(path), testing::AllOf(HasSubstr("vertex 1"), HasSubstr("outside its CRS")));
+  folder.write("a.prj", folder.read("a.prj").substr(0, 60));
+  EXPECT_THAT(refusal(path), HasSubstr("CRS is unreadable"));
+}
+
+TEST(ReadEdges, TheSummarySaysHowFarArcsStray) {
+  const Folder folder;
+  // atan(tan 49 / cos 14) is 49.852 degrees.
+  EXPECT_THAT(notices(io::read_layer(wkt_table(folder, "LINESTRING (-123 49,-95 49)"))),
+              HasSubstr("strays 94.8 km from its parallel"));
+  EXPECT_THAT(notices(io::read_layer(wkt_table(folder, "LINESTRING (0 5e6,1e6 5e6)"), {.crs = "EPSG:3857"})),
+              HasSubstr("km from its projected edge"));
+  EXPECT_THAT(notices(io::read_layer(wkt_table(folder, "LINESTRING (0 0,90 0,90 80)"))),
+              testing::Not(HasSubstr("strays")));
+}
+
+TEST(ReadEdges, LinearEdgesStayWithinTheErrorInBothDirections) {
+  const Folder folder;
+  const io::ReadOptions options{.edges = Edges::kLinear, .edge_error_m = 50, .keep_zm = true};
+  const io::Layer layer =
+      io::read_layer(wkt_table(folder, "LINESTRING Z (-170 49 0,170 49 340,170 50 0)"), options);
+  const std::size_t corner = layer.vertices.size() - 2;
+  ASSERT_EQ(layer.vertices[corner], (LonLat{170, 49}));
+  EXPECT_EQ(layer.stored_vertex[corner - 1], 0);
+  EXPECT_EQ(layer.stored_vertex[corner], 1);
+  for (std::size_t vertex = 0; vertex < corner; ++vertex) {
+    const double half_step = (layer.vertices[vertex + 1].lon - layer.vertices[vertex].lon) / 2 * kDegree;
+    const double bulge_m =
+        kEarthRadiusM * (std::atan(std::tan(49 * kDegree) / std::cos(half_step)) - 49 * kDegree);
+    ASSERT_TRUE(half_step > 0 && bulge_m <= 50 && bulge_m > 5) << bulge_m;
+    ASSERT_EQ(layer.z[vertex], layer.vertices[vertex].lon + 170);
+  }
+
+  const io::ReadOptions projected{.crs = "EPSG:3413", .edges = Edges::kLinear};
+  std::vector<LonLat> back =
+      elements(io::read_layer(wkt_table(folder, "LINESTRING (2e6 1e6,-1e6 2e6)"), projected).vertices);
+  std::ranges::reverse(back);
+  EXPECT_GT(back.size(), 100);
+  EXPECT_EQ(elements(io::read_layer(wkt_table(folder, "LINESTRING (-1e6 2e6,2e6 1e6)"), projected).vertices),
+            back);
+}
+
+TEST(ReadEdges, HalfCirclesAndTracksAreFollowedToo) {
+  const Folder folder;
+  EXPECT_EQ(outline(io::read_layer(wkt_table(folder, "LINESTRING (0 0,180 0)"), {.edges = Edges::kLinear})),
+            "1: 0 0, 90 0, 180 0");
+  const io::Layer track =
+      io::read_layer(folder.write("t.txt", ">\n0 60\n10 60\n"), {.edges = Edges::kLinear});
+  EXPECT_GT(track.vertices.size(), 100);
+  EXPECT_TRUE(std::ranges::all_of(track.vertices, [](LonLat vertex) { return vertex.lat == 60; }));
+}
+
+TEST(ReadEdges, TooManyAddedVerticesAreRefusedBeforeTheyAreMade) {
+  const Folder folder;
+  std::string wkt = "LINESTRING (0 45";
+  for (int edge = 0; edge < 200; ++edge) wkt += ",170 45,0 45";
+  EXPECT_THAT(refusal(wkt_table(folder, wkt + ")"), {.edges = Edges::kLinear, .edge_error_m = 1e-6}),
+              HasSubstr("Raise --edge-error"));
+}
+
+}  // namespace
+}  // namespace geoarc::test
