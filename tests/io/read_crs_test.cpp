@@ -13,7 +13,7 @@ using testing::HasSubstr;
 constexpr double kDegree = std::numbers::pi / 180;
 
 std::string wkt_table(const Folder& folder, const std::string& wkt) {
-  return folder.write("t.csv", "WKT\n\"" + wkt + "\"\n");
+  return folder.write("t.csv", "n,WKT\n1,\"" + wkt + "\"\n");
 }
 
 std::string layer_in(const Folder& folder, const std::string& name, const std::string& crs,
@@ -96,9 +96,9 @@ TEST(ReadCrs, ABrokenCrsOrAPointOutsideItIsRefused) {
 
 TEST(ReadEdges, TheSummarySaysHowFarArcsStray) {
   const Folder folder;
-  // atan(tan 49 / cos 14) is 49.852 degrees.
+  // atan(tan 49 / cos 14) is 49.8535 degrees.
   EXPECT_THAT(notices(io::read_layer(wkt_table(folder, "LINESTRING (-123 49,-95 49)"))),
-              HasSubstr("strays 94.8 km from its parallel"));
+              HasSubstr("strays 94.9 km from its parallel"));
   EXPECT_THAT(notices(io::read_layer(wkt_table(folder, "LINESTRING (0 5e6,1e6 5e6)"), {.crs = "EPSG:3857"})),
               HasSubstr("km from its projected edge"));
   EXPECT_THAT(notices(io::read_layer(wkt_table(folder, "LINESTRING (0 0,90 0,90 80)"))),

@@ -119,9 +119,9 @@ Piece read_file(FileJob job) {
   GdalSession session(job.options.allow_network);
   session.configure("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");  // Which would leave a file beside the input.
   MemoryFolder folder;
-  if (job.path.starts_with("http://") || job.path.starts_with("https://")) job.path = "/vsicurl/" + job.path;
-  if (!job.options.allow_network && !VSIIsLocal(job.path.c_str())) {
-    job.fail("is on the network. Give --allow-network to read it.");
+  if (is_remote(job.path)) {
+    if (!job.options.allow_network) job.fail("is on the network. Give --allow-network to read it.");
+    if (!job.path.starts_with("/vsi")) job.path = "/vsicurl/" + job.path;
   }
   if (is_stream(job.path)) job.path = hold_stream(job, folder);
   if (!file_size(job.path)) job.fail("no such file.");

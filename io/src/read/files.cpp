@@ -14,6 +14,7 @@ namespace geoarc::io {
 namespace {
 
 bool exists(const std::string& path) { return file_size(path).has_value(); }
+bool exists_here(const std::string& path) { return !is_remote(path) && exists(path); }
 
 std::vector<std::string> expand_glob(const std::string& pattern) {
   glob_t matches{};
@@ -37,7 +38,7 @@ std::vector<std::string> read_list(const std::string& list_path) {
     const std::string path(trimmed(text.substr(0, end)));
     text.remove_prefix(end);
     if (path.empty() || path.starts_with('#')) continue;
-    paths.push_back(!exists(path) && exists(folder + path) ? folder + path : path);
+    paths.push_back(!exists_here(path) && exists_here(folder + path) ? folder + path : path);
   }
   return paths;
 }
@@ -54,9 +55,8 @@ std::vector<std::string> sidecar_extensions(const std::string& path) {
 
 FileList list_files(const std::string& name) {
   const bool is_listing = name.starts_with('@');
-  const bool is_glob =
-      name.find_first_of("*?[") != std::string::npos && name.find("://") == std::string::npos;
-  if ((!is_listing && !is_glob) || exists(name)) return {{name}, false};
+  const bool is_glob = name.find_first_of("*?[") != std::string::npos;
+  if ((!is_listing && !is_glob) || is_remote(name) || exists(name)) return {{name}, false};
   FileList list{is_listing ? read_list(name.substr(1)) : expand_glob(name), true};
   if (list.paths.empty()) throw InputError(name + (is_listing ? ": lists no file." : ": matches no file."));
   return list;
@@ -68,7 +68,7 @@ std::vector<std::string> input_files(const std::string& name) {
   std::vector<std::string> files;
   if (list.is_list && name.starts_with('@')) files.push_back(name.substr(1));
   for (const std::string& path : list.paths) {
-    if (path == "-" || !exists(path)) continue;
+    if (path == "-" || !exists_here(path)) continue;
     files.push_back(path);
     for (const std::string& extension : sidecar_extensions(path)) {
       const std::optional<std::string> sidecar = find_sidecar(path, extension);
@@ -76,6 +76,14 @@ std::vector<std::string> input_files(const std::string& name) {
     }
   }
   return files;
+}
+
+bool is_remote(const std::string& path) {
+  if (path.find("://") != std::string::npos) return true;
+  for (std::size_t at = path.find("/vsi"); at != std::string::npos; at = path.find("/vsi", at + 1)) {
+    if (!VSIIsLocal(path.c_str() + at)) return true;
+  }
+  return false;
 }
 
 std::optional<std::uint64_t> file_size(const std::string& path) {

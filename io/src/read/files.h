@@ -19,6 +19,9 @@ struct FileList {
 // Throws InputError if a glob or list names no file.
 FileList list_files(const std::string& name);
 
+// A URL, or a GDAL path that leads to one. It is told from the name alone.
+bool is_remote(const std::string& path);
+
 std::optional<std::uint64_t> file_size(const std::string& path);
 
 // The file beside `path` with that extension, in lower or upper case.

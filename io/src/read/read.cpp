@@ -74,7 +74,7 @@ std::vector<InputFile> list_jobs(std::span<const Input> inputs, int threads, Pro
     const int share =
         std::max(1, threads / static_cast<int>(std::min<std::size_t>(list.paths.size(), INT_MAX)));
     for (const std::string& path : list.paths) {
-      const auto bytes = static_cast<double>(file_size(path).value_or(0) + 1);
+      const auto bytes = static_cast<double>(is_remote(path) ? 1 : file_size(path).value_or(0) + 1);
       files.push_back({input,
                        {path == "-" ? "standard input" : path, path, inputs[input].options, share,
                         progress.add_file(bytes)}});

@@ -49,9 +49,9 @@ void check_shapefile(const FileJob& job, const std::string& shp_path) {
   check_size(job, *dbf, layout.offset_of(layout.records));
   if (!shapes || *shapes == layout.records) return;
   job.fail(
-      fmt::format("has {} shapes, but {} records in its .dbf file. They do not belong together: replace or "
+      fmt::format("has {}, but {} in its .dbf file. They do not belong together: replace or "
                   "remove the .dbf.",
-                  *shapes, layout.records));
+                  counted(*shapes, "shape"), counted(layout.records, "record")));
 }
 
 std::string copy_shapefile(const FileJob& job, MemoryFolder& folder) {
