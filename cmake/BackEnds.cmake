@@ -46,7 +46,8 @@ function(geoarc_add_back_ends library objects)
 
   set(all)
   if(GEOARC_WITH_CUDA)
-    set(cuda_sources ${PROJECT_SOURCE_DIR}/kernels/executor/gpu_primitives.cu)
+    set(cuda_sources ${PROJECT_SOURCE_DIR}/kernels/executor/gpu_primitives.cu
+                     ${PROJECT_SOURCE_DIR}/kernels/executor/gpu_count_keys.cu)
     foreach(source IN LISTS ARGN)
       cmake_path(GET source STEM stem)
       file(CONFIGURE OUTPUT cuda/${stem}.cu CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${source}\"\n")

@@ -5,10 +5,12 @@ pkg_check_modules(GeographicLib REQUIRED IMPORTED_TARGET GLOBAL geographiclib)
 
 set(executor ${PROJECT_SOURCE_DIR}/kernels/executor)
 add_library(geoarc_engine SHARED
+  ${executor}/cpu_key_sort.cpp
   ${executor}/cpu_sort.cpp
   ${executor}/cpu_threads.cpp
   ${executor}/pool.cpp
   src/arguments.cpp
+  src/bin.cpp
   src/check.cpp
   src/densify.cpp
   src/engine.cpp
@@ -18,6 +20,7 @@ add_library(geoarc_engine SHARED
   src/flat/polygon.cpp
   src/geodesic.cpp
   src/geometry.cpp
+  src/grid.cpp
   src/index.cpp
   src/intersect.cpp
   src/nearest.cpp
@@ -26,12 +29,15 @@ add_library(geoarc_engine SHARED
   src/state.cpp
   src/total.cpp
   src/tracks.cpp
+  src/value_cells.cpp
   src/workloads.cpp
 )
 add_library(geoarc::engine ALIAS geoarc_engine)
 geoarc_compile_options(geoarc_engine)
 
 geoarc_add_back_ends(geoarc_engine back_ends
+  src/pipelines/bin_lines.cpp
+  src/pipelines/bin_points.cpp
   src/pipelines/chains.cpp
   src/pipelines/contact_search.cpp
   src/pipelines/feet.cpp

@@ -2,6 +2,8 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # It links no GDAL, so it can be copied to a GPU host that lacks it.
 add_executable(geoarc-bench
+  bin.cpp
+  bin_peers.cpp
   intersect.cpp
   layers.cpp
   main.cpp
@@ -23,6 +25,8 @@ if(GEOARC_S2_LIBRARY AND absl_FOUND)
 endif()
 
 if(GEOARC_WITH_CUDA)
+  target_sources(geoarc-bench PRIVATE bin_cub.cu)
+  geoarc_cuda_options(geoarc-bench)
   target_compile_definitions(geoarc-bench PRIVATE GEOARC_BENCH_CUDA)
   target_link_libraries(geoarc-bench PRIVATE CUDA::cudart_static)
 endif()

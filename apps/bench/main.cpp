@@ -16,6 +16,7 @@ std::vector<Job> all_jobs() {
   for (const auto verb_jobs : {
            intersect_jobs,
            nearest_jobs,
+           bin_jobs,
        }) {
     for (const Job& job : verb_jobs()) jobs.push_back(job);
   }

@@ -101,6 +101,10 @@ class JobRun {
     Trial trial = new_trial(first.threads);
     trial.wants_comparable = true;
     const Outcome outcome = peer.run(trial);
+    if (trial.seconds.empty()) {
+      std::printf("| %s | %s | | | | | | cannot run here |\n", job_.name.c_str(), peer.name.c_str());
+      return;
+    }
     print_times(peer.name.c_str(), trial, outcome);
     if (trial.seconds.back() > trial.limit_s) {
       std::printf(" | stopped unfinished |\n");

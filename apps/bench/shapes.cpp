@@ -129,6 +129,16 @@ Layer strewn_points(std::size_t count, bool (*is_wanted)(LonLat)) {
   return layer;
 }
 
+// Points in no order, up to `reach` from the centre, as one part.
+Layer points_in_box(std::size_t points, LonLat centre, LonLat reach) {
+  Noise noise(3);
+  Layer layer;
+  layer.vertices.resize(points);
+  for (LonLat& point : layer.vertices) point = {centre.lon + noise(reach.lon), centre.lat + noise(reach.lat)};
+  layer.end_line();
+  return layer;
+}
+
 bool is_anywhere(LonLat /*point*/) { return true; }
 
 // Mostly over 1,000 km from land: in the South and North Pacific, the Indian Ocean and the North Atlantic.
@@ -170,6 +180,13 @@ std::optional<Layer> make_shape(const std::string& name) {
   if (name == "scattered") return scattered_arcs(1'000'000);
   if (name == "spiral") return long_spiral(5'000'000);
   if (name == "mosaic") return mosaic(100, 50);
+  constexpr std::pair<const char*, std::size_t> kSizes[] = {
+      {"5k", 5'000}, {"100k", 100'000}, {"1M", 1'000'000}, {"24M", 24'000'000}, {"200M", 200'000'000}};
+  for (const auto& [size, points] : kSizes) {
+    if (name == std::string("uniform-") + size) return points_in_box(points, {0, 0}, {180, 90});
+    if (name == std::string("one-cell-") + size)
+      return points_in_box(points, {4.105, 51.955}, {0.004, 0.004});
+  }
   return std::nullopt;
 }
 

@@ -14,7 +14,9 @@ add_executable(geoarc
   summary.cpp
   values.cpp
   verbs.cpp
+  verbs/bin.cpp
   verbs/contact_table.cpp
+  verbs/grid_output.cpp
   verbs/intersect.cpp
   verbs/nearest.cpp
 )

@@ -7,6 +7,7 @@ std::vector<std::unique_ptr<Verb>> all_verbs() {
   verbs.push_back(make_intersect());
   verbs.push_back(make_nearest());
   verbs.push_back(make_on_arc());
+  verbs.push_back(make_bin());
   return verbs;
 }
 

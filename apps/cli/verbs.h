@@ -7,6 +7,7 @@
 
 namespace geoarc::cli {
 
+std::unique_ptr<Verb> make_bin();
 std::unique_ptr<Verb> make_intersect();
 std::unique_ptr<Verb> make_nearest();
 std::unique_ptr<Verb> make_on_arc();

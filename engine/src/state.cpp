@@ -106,6 +106,7 @@ Device Engine::State::choose(const Workload& workload) {
 }
 
 Engine::State::Call::Call(State& state, const Workload& workload) : state_(state), lock_(state.mutex_) {
+  if (workload.continues) earlier_ = state.report_;
   state.report_.device = state.choose(workload);
   state.host_pool_->begin_call();
 #ifdef GEOARC_WITH_CUDA
@@ -113,7 +114,7 @@ Engine::State::Call::Call(State& state, const Workload& workload) : state_(state
     callers_gpu_ = state.gpu_->make_current();
     state.gpu_->device_pool().begin_call();
     state.gpu_->page_locked_pool().begin_call();
-    clock_.end_stage("start GPU");
+    if (!workload.continues) clock_.end_stage("start GPU");
   }
 #endif
 }
@@ -133,6 +134,9 @@ Engine::State::Call::~Call() {
     report.peak_bytes = gpu.device_pool().usage().peak_bytes;
   }
 #endif
+  report.stages.insert(report.stages.begin(), earlier_.stages.begin(), earlier_.stages.end());
+  report.device_allocations += earlier_.device_allocations;
+  report.peak_bytes = std::max(report.peak_bytes, earlier_.peak_bytes);
 }
 
 }  // namespace geoarc

@@ -23,6 +23,7 @@ struct Workload {
   std::size_t transfer_bytes = 0;    // To the GPU and back.
   int round_trips = 1;               // How often the host waits for the GPU.
   std::optional<Device> bound_to{};  // Where inputs or a kept index already are.
+  bool continues = false;            // It finishes the last call, and adds to that one's report.
 
   template <class T>
   void add_input(View<T> elements) {
@@ -93,6 +94,7 @@ class Engine::State {
     std::lock_guard<std::mutex> lock_;
     StageClock clock_;
     int callers_gpu_ = 0;
+    CallReport earlier_;
   };
 
   Device choose(const Workload& workload);

@@ -16,25 +16,6 @@ constexpr double kSecondsPerRow = 120e-9;
 constexpr std::size_t kBytesPerRow = 25;
 constexpr std::size_t kFewVertices = 512;
 
-// In radians, from a sample of arcs.
-double rough_length(const Lines& lines) {
-  constexpr std::size_t kSamples = 64;
-  const std::size_t count = lines.vertices.size();
-  if (count < kFewVertices || lines.vertices.memory == Memory::kDevice) return 0;
-  const double radians = lines.unit == AngleUnit::kDegrees ? std::numbers::pi / 180 : 1;
-  double sum = 0;
-  for (std::size_t sample = 0; sample < kSamples; ++sample) {
-    const std::size_t at = sample * (count - 2) / kSamples + sample % 2;
-    if (std::ranges::binary_search(lines.part_offsets, static_cast<std::int64_t>(at + 1))) continue;
-    const LonLat from = lines.vertices[at];
-    const LonLat to = lines.vertices[at + 1];
-    const double east = std::remainder((to.lon - from.lon) * radians, 2 * std::numbers::pi);
-    sum += std::hypot(east * std::cos(from.lat * radians), (to.lat - from.lat) * radians);
-  }
-  return sum < 4.0 * kSamples ? sum * static_cast<double>(count) / kSamples
-                              : 0;  // Bad coordinates come later.
-}
-
 void require_times(std::span<const double> times, const Lines& lines, const char* name) {
   if (times.size() != lines.vertices.size() ||
       !std::ranges::all_of(times, [](double t) { return std::isfinite(t); })) {
@@ -59,6 +40,24 @@ void require_valid(const IntersectJob& job) {
 }
 
 }  // namespace
+
+double rough_length(const Lines& lines) {
+  constexpr std::size_t kSamples = 64;
+  const std::size_t count = lines.vertices.size();
+  if (count < kFewVertices || lines.vertices.memory == Memory::kDevice) return 0;
+  const double radians = lines.unit == AngleUnit::kDegrees ? std::numbers::pi / 180 : 1;
+  double sum = 0;
+  for (std::size_t sample = 0; sample < kSamples; ++sample) {
+    const std::size_t at = sample * (count - 2) / kSamples + sample % 2;
+    if (std::ranges::binary_search(lines.part_offsets, static_cast<std::int64_t>(at + 1))) continue;
+    const LonLat from = lines.vertices[at];
+    const LonLat to = lines.vertices[at + 1];
+    const double east = std::remainder((to.lon - from.lon) * radians, 2 * std::numbers::pi);
+    sum += std::hypot(east * std::cos(from.lat * radians), (to.lat - from.lat) * radians);
+  }
+  return sum < 4.0 * kSamples ? sum * static_cast<double>(count) / kSamples
+                              : 0;  // Bad coordinates come later.
+}
 
 void add_operand(Workload& workload, const Engine& engine, const Operand& operand) {
   if (const Index* index = operand.index()) {

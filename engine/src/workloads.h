@@ -6,6 +6,9 @@
 
 namespace geoarc {
 
+// In radians, from a sample of arcs. 0 if they are few, or on the GPU.
+double rough_length(const Lines& lines);
+
 // Adds the work of indexing, or binds the call to the device of a kept index. Throws for unusable lines.
 void add_operand(Workload& workload, const Engine& engine, const Operand& operand);
 

@@ -91,6 +91,8 @@ class CudaExecutor {
   void sort(std::span<const Buffer<T>> pieces, const KeyOf& key_of, KeyBits key_bits,
             const Consume& consume) const;
 
+  Gpu& gpu() const { return *gpu_; }  // For primitives that have files of their own.
+
   static int workers() { return 1; }
   static int worker_number() { return 0; }
   CudaExecutor as_one_worker() const { return *this; }

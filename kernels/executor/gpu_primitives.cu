@@ -2,19 +2,10 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 
-#include "kernels/executor/gpu.h"
+#include "kernels/executor/cub_scratch.h"
 
 namespace geoarc {
 namespace {
-
-// CUB is called twice: for the size of its scratch space, and to do the work.
-template <class Call>
-void with_scratch(Pool& pool, const char* doing, const Call& call) {
-  std::size_t bytes = 0;
-  check_cuda(call(nullptr, bytes), doing);
-  const std::shared_ptr<void> scratch = pool.take(bytes + 1);
-  check_cuda(call(scratch.get(), bytes), doing);
-}
 
 template <class T>
 void scan_in_place(const Gpu& gpu, T* values, std::size_t count) {

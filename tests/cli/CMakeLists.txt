@@ -1,5 +1,6 @@
 geoarc_add_test(cli_test
   SOURCES
+    bin_test.cpp
     cli.cpp
     command_line_test.cpp
     intersect_test.cpp

@@ -1,6 +1,8 @@
 # These tests need no GDAL, so the program can be copied to a GPU host that lacks it.
 add_executable(geoarc-engine-tests
   ../support/back_ends.cpp
+  bin_lines_test.cpp
+  bin_points_test.cpp
   intersect_api_test.cpp
   intersect_checks.cpp
   intersect_known_test.cpp

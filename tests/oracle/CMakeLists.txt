@@ -5,6 +5,7 @@ pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET GLOBAL mpfr)
 add_library(geoarc_oracle STATIC
   contacts.cpp
   feet.cpp
+  grid.cpp
   meetings.cpp
   paths.cpp
   real.cpp

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "geoarc/io/angles.h"
 #include "job.h"
 #include "options.h"
 #include "verbs.h"
 #include "verbs/contact_table.h"
+#include "verbs/grid_output.h"
 
 namespace geoarc::cli {
 namespace {
@@ -52,13 +54,19 @@ class Intersect final : public Verb {
     options.choice("--geometry", "point|line",
                    "point: each contact's position (the default). line: only the overlaps, as lines",
                    geometry_);
+    grid_.declare(options, "--bin",
+                  "Write only the number of contacts in each cell of this side, as `geoarc bin` does");
   }
 
   void run(Job& job) override {
     check_usage(job);
     if (geometry_ == Geometry::kLine) query_.cross = query_.touch = false;
     for (io::Input& input : job.settings().inputs) input.options.keep_zm = with_measures_;
-    job.read();
+    if (grid_.is_wanted()) {
+      grid_.read(job);
+    } else {
+      job.read();
+    }
     query_.sphere = job.sphere();
     if (std::isfinite(query_.max_dt)) {
       query_.a_times = times_of(job.a());
@@ -66,6 +74,8 @@ class Intersect final : public Verb {
     }
     if (count_only_) {
       write_counts(job);
+    } else if (grid_.is_wanted()) {
+      write_grid(job);
     } else {
       write_rows(job);
     }
@@ -89,6 +99,12 @@ class Intersect final : public Verb {
     }
     if (count_only_ && !job.settings().map_path.empty()) {
       throw UsageError("--count keeps no positions for --map to draw");
+    }
+    if (!grid_.is_wanted()) return grid_.check_unwanted();
+    if (count_only_ || with_measures_ || geometry_ == Geometry::kLine || !job.settings().map_path.empty()) {
+      throw UsageError(
+          "--bin keeps no rows for --count, --measures, --geometry line or --map. For a picture, use -o "
+          "FILE.png");
     }
   }
 
@@ -117,6 +133,21 @@ class Intersect final : public Verb {
     table.add("kind", io::FieldType::kText, [](std::size_t row) { return kKindNames.at(row); });
     table.add("count", io::FieldType::kInteger64, [&](std::size_t row) { return by_kind.at(row); });
     job.write(table);
+  }
+
+  void write_grid(Job& job) const {
+    const Cells cells = job.compute([&](Engine& engine) {
+      Bins bins(engine, grid_.grid(), Binned::kCounts);
+      if (job.has_b()) {
+        bins.add_contacts(job.a().lines(), job.b().lines(), query_);
+      } else {
+        bins.add_contacts(job.a().lines(), query_);
+      }
+      return bins.cells();
+    });
+    const std::uint64_t contacts = std::reduce(cells.count.begin(), cells.count.end());
+    job.summary().add(fmt::format("{} in {}", counted(contacts, "contact"), counted(cells.size(), "cell")));
+    grid_.write(job, cells, Binned::kCounts);
   }
 
   void write_rows(Job& job) {
@@ -159,6 +190,7 @@ class Intersect final : public Verb {
   }
 
   IntersectOptions query_;
+  GridOutput grid_;
   bool with_measures_ = false;
   bool count_only_ = false;
   Geometry geometry_ = Geometry::kPoint;

@@ -12,11 +12,11 @@ bool is_geotiff(const Output& output) {
   return extension_of(output.path) == "tif" || extension_of(output.path) == "tiff";
 }
 
+}  // namespace
+
 bool is_png(const Output& output) {
   return output.format.empty() ? extension_of(output.path) == "png" : lower_case(output.format) == "png";
 }
-
-}  // namespace
 
 bool is_raster(const Output& output) { return is_geotiff(output) || is_png(output); }
 

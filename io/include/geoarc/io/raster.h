@@ -52,6 +52,7 @@ struct Raster {
 
 // Whether the extension, or the format, is that of GeoTIFF or PNG.
 bool is_raster(const Output& output);
+bool is_png(const Output& output);
 
 // check_target(), and that is_raster() holds.
 void check_raster_target(const Output& output, std::span<const std::string> input_paths = {});

@@ -1,0 +1,268 @@
+#include "geoarc/bin.h"
+
+#include <algorithm>
+#include <cstring>
+#include <variant>
+
+#include "engine/src/arguments.h"
+#include "engine/src/bin_jobs.h"
+#include "engine/src/workloads.h"
+#include "geoarc/error.h"
+#include "kernels/math/constants.h"
+
+namespace geoarc {
+namespace {
+
+constexpr double kSecondsPerPoint = 6e-9;
+constexpr double kSecondsPerValue = 30e-9;
+constexpr double kSecondsPerPiece = 70e-9;
+
+// What to_bytes() gives ahead of the keys and the totals.
+struct Header {
+  GridLayout grid;
+  std::uint64_t binned, size;
+};
+
+// The result has 16 bytes for each cell that the items may fill.
+Workload workload_of(std::size_t items, double seconds_each, const Grid& grid, int round_trips) {
+  return {.thread_seconds = seconds_each * static_cast<double>(items),
+          .transfer_bytes = 16 * std::min<std::size_t>(items, grid.size()),
+          .round_trips = round_trips};
+}
+
+// Of one type of total.
+template <class Total>
+class Store {
+ public:
+  Store(Engine& engine, const Grid& grid) : engine_(&engine), job_{grid, engine.options().batch_size} {}
+
+  // Adds pipeline(executor, job).
+  template <class Pipeline>
+  void add(const Workload& workload, const Pipeline& pipeline) {
+    add(run(workload, [&](auto& exec) { return pipeline(exec, job_); }));
+  }
+
+  std::vector<std::byte> to_bytes(Binned binned) {
+    const KeyTotals<Total> all = on_host();
+    const Header header{job_.grid.layout(), static_cast<std::uint64_t>(binned), all.size()};
+    std::vector<std::byte> bytes;
+    bytes.reserve(sizeof header + all.size() * kRowBytes);
+    for (const auto part : {std::as_bytes(std::span(&header, 1)), std::as_bytes(std::span(all.keys)),
+                            std::as_bytes(std::span(all.totals))}) {
+      bytes.insert(bytes.end(), part.begin(), part.end());
+    }
+    return bytes;
+  }
+
+  void merge(Binned binned, std::span<const std::byte> bytes) {
+    constexpr const char* kDamaged = "the bytes of a grid's totals are damaged or cut short";
+    Header header{};
+    if (bytes.size() < sizeof header) throw InputError(kDamaged);
+    std::memcpy(&header, bytes.data(), sizeof header);
+    if (header.grid != job_.grid.layout() || header.binned != static_cast<std::uint64_t>(binned))
+      throw UsageError("only equal grids that add up the same thing can be merged");
+    bytes = bytes.subspan(sizeof header);
+    if (bytes.size() % kRowBytes != 0 || bytes.size() / kRowBytes != header.size) throw InputError(kDamaged);
+    const KeyTotals<Total> part{take<std::uint64_t>(bytes, header.size), take<Total>(bytes, header.size)};
+    if (std::ranges::adjacent_find(part.keys, std::greater_equal()) != part.keys.end() ||
+        !std::ranges::all_of(part.keys, [&](std::uint64_t key) { return is_key(key); })) {
+      throw InputError(kDamaged);
+    }
+    add({part, Memory::kHost});
+  }
+
+  std::size_t occupied_cells() {
+    return std::is_same_v<Total, ValueTotal> ? cells(kEarthRadiusM).size() : merged().by_key.size();
+  }
+
+  Cells cells([[maybe_unused]] double radius_m) {
+    if constexpr (std::is_same_v<Total, ValueTotal>) {
+      return value_cells(*engine_, on_host());
+    } else if constexpr (std::is_same_v<Total, FixedAngle>) {
+      const Partial<Total> all = merged();
+      if (all.by_key.size() == 0) return {};
+      return finish(all.memory, "round",
+                    [&](auto& exec) { return run_length_cells(exec, all.by_key, radius_m); });
+    } else {
+      const KeyTotals<Total> all = on_host();
+      Cells counts;
+      counts.id = all.keys;
+      counts.count = all.totals;
+      return counts;
+    }
+  }
+
+ private:
+  static constexpr std::size_t kRowBytes = sizeof(std::uint64_t) + sizeof(Total);
+
+  template <class Pipeline>
+  Partial<Total> run(const Workload& workload, const Pipeline& pipeline) {
+    Engine::State& state = engine_->state();
+    return state.run(workload, [&](auto& exec) {
+      return Partial<Total>{pipeline(exec),
+                            state.running_on() == Device::kGpu ? Memory::kDevice : Memory::kHost};
+    });
+  }
+
+  // Runs where the totals are.
+  template <class Pipeline>
+  auto finish(Memory memory, const char* stage, const Pipeline& pipeline) {
+    const Workload workload{.bound_to = memory == Memory::kDevice ? Device::kGpu : Device::kCpu,
+                            .continues = true};
+    return engine_->state().run(workload, [&](auto& exec) {
+      auto result = pipeline(exec);
+      exec.end_stage(stage);
+      return result;
+    });
+  }
+
+  void add(const Partial<Total>& part) {
+    Partials<Total> parts = parts_;
+    if (part.by_key.size() > 0) parts.push_back(part);
+    parts_ = worth_merging(parts) ? Partials<Total>{merge(parts)} : parts;
+  }
+
+  Partial<Total> merge(const Partials<Total>& parts) {
+    const Memory memory = std::ranges::max(parts, {}, &Partial<Total>::memory).memory;
+    return {finish(memory, "merge", [&](auto& exec) { return run_merge(exec, job_, parts); }), memory};
+  }
+
+  Partial<Total> merged() {
+    if (parts_.size() > 1) parts_ = {merge(parts_)};
+    return parts_.empty() ? Partial<Total>() : parts_.front();
+  }
+
+  KeyTotals<Total> on_host() {
+    const Partial<Total> all = merged();
+    if (all.memory == Memory::kHost) return all.by_key;
+    return finish(all.memory, "download", [&](auto& exec) {
+      return KeyTotals<Total>{exec.start_download(all.by_key.keys), exec.download(all.by_key.totals)};
+    });
+  }
+
+  template <class T>
+  Column<T> take(std::span<const std::byte>& bytes, std::size_t count) {
+    const Column<T> column = engine_->allocate<T>(count);
+    std::ranges::copy(bytes.first(count * sizeof(T)), reinterpret_cast<std::byte*>(column.data()));
+    bytes = bytes.subspan(count * sizeof(T));
+    return column;
+  }
+
+  bool is_key(std::uint64_t key) const {
+    return key < job_.key_limit<Total>() &&
+           (!std::is_same_v<Total, ValueTotal> || key % (1U << kSlotBits) <= kNanSlot);
+  }
+
+  Engine* engine_;
+  BinJob job_;
+  Partials<Total> parts_;
+};
+
+// In the order of Binned.
+using AnyStore = std::variant<Store<std::uint64_t>, Store<ValueTotal>, Store<FixedAngle>>;
+
+AnyStore make_store(Engine& engine, const Grid& grid, Binned binned) {
+  if (binned == Binned::kCounts) return Store<std::uint64_t>(engine, grid);
+  if (binned == Binned::kValues) return Store<ValueTotal>(engine, grid);
+  return Store<FixedAngle>(engine, grid);
+}
+
+}  // namespace
+
+class Bins::State {
+ public:
+  Engine& engine;
+  Grid grid;
+  AnyStore any;
+
+  Binned binned() const { return static_cast<Binned>(any.index()); }
+
+  template <class Total>
+  Store<Total>& store() {
+    if (auto* wanted = std::get_if<Store<Total>>(&any)) return *wanted;
+    throw UsageError("a grid adds up counts, values or lengths: only the one that it was made for");
+  }
+
+  void add_contacts(const IntersectJob& contacts) {
+    store<std::uint64_t>().add(checked_workload(engine, contacts), [&](auto& exec, const BinJob& job) {
+      return run_bin_contacts(exec, job, contacts);
+    });
+  }
+};
+
+Bins::Bins(Engine& engine, const Grid& grid, Binned binned)
+    : state_(std::make_unique<State>(State{engine, grid, make_store(engine, grid, binned)})) {}
+Bins::Bins(Bins&&) noexcept = default;
+Bins& Bins::operator=(Bins&&) noexcept = default;
+Bins::~Bins() = default;
+
+void Bins::add(const Points& points) {
+  Workload workload = workload_of(points.size(), kSecondsPerPoint, state_->grid, 4);
+  workload.add_input(points.coordinates);
+  state_->store<std::uint64_t>().add(
+      workload, [&](auto& exec, const BinJob& job) { return run_bin_points(exec, job, points); });
+}
+
+void Bins::add(const Points& points, View<const double> values) {
+  if (values.size() != points.size()) throw UsageError("there must be one value for each point");
+  Workload workload = workload_of(points.size(), kSecondsPerValue, state_->grid, 5);
+  workload.add_input(points.coordinates);
+  workload.add_input(values);
+  state_->store<ValueTotal>().add(
+      workload, [&](auto& exec, const BinJob& job) { return run_bin_values(exec, job, points, values); });
+}
+
+void Bins::add(const Lines& lines) {
+  require_valid(lines);
+  const double cells_crossed = rough_length(lines) * degrees_per_radian().hi / state_->grid.cell_deg();
+  const std::size_t pieces = lines.vertices.size() + static_cast<std::size_t>(std::min(cells_crossed, 1e15));
+  Workload workload = workload_of(pieces, kSecondsPerPiece, state_->grid, 10);
+  workload.add_input(lines.vertices);
+  state_->store<FixedAngle>().add(
+      workload, [&](auto& exec, const BinJob& job) { return run_bin_lines(exec, job, lines); });
+}
+
+void Bins::add_contacts(const Operand& a, const Operand& b, const IntersectOptions& options) {
+  state_->add_contacts({a, &b, options});
+}
+
+void Bins::add_contacts(const Operand& a, const IntersectOptions& options) {
+  state_->add_contacts({a, nullptr, options});
+}
+
+std::vector<std::byte> Bins::to_bytes() {
+  return std::visit([&](auto& store) { return store.to_bytes(state_->binned()); }, state_->any);
+}
+
+void Bins::merge(std::span<const std::byte> bytes) {
+  std::visit([&](auto& store) { store.merge(state_->binned(), bytes); }, state_->any);
+}
+
+std::size_t Bins::occupied_cells() {
+  return std::visit([](auto& store) { return store.occupied_cells(); }, state_->any);
+}
+
+Cells Bins::cells(double radius_m) {
+  require_valid(Sphere{.radius_m = radius_m});
+  return std::visit([&](auto& store) { return store.cells(radius_m); }, state_->any);
+}
+
+Cells bin(Engine& engine, const Points& points, const Grid& grid) {
+  Bins bins(engine, grid, Binned::kCounts);
+  bins.add(points);
+  return bins.cells();
+}
+
+Cells bin(Engine& engine, const Points& points, View<const double> values, const Grid& grid) {
+  Bins bins(engine, grid, Binned::kValues);
+  bins.add(points, values);
+  return bins.cells();
+}
+
+Cells bin(Engine& engine, const Lines& lines, const Grid& grid, double radius_m) {
+  Bins bins(engine, grid, Binned::kLengths);
+  bins.add(lines);
+  return bins.cells(radius_m);
+}
+
+}  // namespace geoarc
