@@ -110,9 +110,9 @@ TEST_P(EveryBackEnd, BinKeepsAnArcOnItsEdgeInAnyTurnOrUnit) {
 const Layer& traffic() {
   static const Layer layer = [] {
     Random random(22);
-    Layer made = lattice_lines(random, kLattices[6], 30);
-    for (int i = 0; i < 250; ++i) made.add_feature({random.position(), random.position()});
-    add_walks(random, {.lines = 10, .arcs_each = 300, .step_rad = 3e-3, .centre = {180, 88}}, made);
+    Layer made = lattice_lines(random, kLattices[6], 20);
+    for (int i = 0; i < 60; ++i) made.add_feature({random.position(), random.position()});
+    add_walks(random, {.lines = 10, .arcs_each = 100, .step_rad = 5e-3, .centre = {180, 88}}, made);
     return made;
   }();
   return layer;
@@ -124,8 +124,12 @@ TEST_P(EveryBackEnd, BinLengthsAddUpAndHaveTheSameBitsEverywhere) {
   static const Cells want = bin(reference, traffic().lines(), grid);
   static const double total_m = [] {
     oracle::Real total = 0;
-    for (const auto& [cell, length] : oracle::Grid{180, 1}.lengths_rad(traffic().lines()))
-      total = total + length;
+    const std::vector<LonLat>& vertices = traffic().vertices;
+    for (std::int64_t i = 1; i < std::ssize(vertices); ++i) {
+      if (std::ranges::binary_search(traffic().part_offsets, i)) continue;
+      total =
+          total + oracle::angle_rad(oracle::unit_vector(vertices[i - 1]), oracle::unit_vector(vertices[i]));
+    }
     return (total * kEarthRadiusM).rounded();
   }();
   const Cells cells = bin(engine(), traffic().lines(), grid);

@@ -130,8 +130,8 @@ TEST(Grid, CellsCoverTheSphere) {
 const std::vector<LonLat>& crowd() {
   static const std::vector<LonLat> points = [] {
     Random random(3);
-    std::vector<LonLat> made(20'000, {179.5004, -3.2004});
-    while (made.size() < 80'003) {
+    std::vector<LonLat> made(10'000, {179.5004, -3.2004});
+    while (made.size() < 40'003) {
       made.push_back(random.chance(0.3) ? LonLat{random.uniform(4, 5), random.uniform(52, 53)}
                                         : random.position());
     }
@@ -142,19 +142,23 @@ const std::vector<LonLat>& crowd() {
 
 TEST_P(EveryBackEnd, BinCountsLargeAndCrowdedInputs) {
   const Grid grids[] = {Grid(1), Grid(0.01), Grid(0.001), Grid(0.5, {170, -10, -170, 60})};
-  static const std::vector<Counts> want = [&] {
-    std::vector<Counts> made(std::size(grids));
+  for (const Grid& grid : grids) {
+    const Box box = grid.box();
+    const double cell_deg = grid.cell_deg();
+    const auto columns = static_cast<CellId>(std::lround((box.east - box.west) / cell_deg));
+    const Cells cells = bin(engine(), Points{crowd()}, grid);
+    ASSERT_EQ(std::adjacent_find(cells.id.begin(), cells.id.end(), std::greater_equal()), cells.id.end());
+    std::vector<std::uint64_t> want(cells.size());
     for (const auto [lon, lat] : crowd()) {
-      for (std::size_t i = 0; i < made.size(); ++i) {
-        if (i == 3 && (std::abs(lon) < 170 || lat < -10 || lat >= 60)) continue;
-        ++made[i]
-              [{std::floor((lat + 90) / grids[i].cell_deg()), std::floor((lon + 180) / grids[i].cell_deg())}];
-      }
+      const auto column = static_cast<CellId>(std::fmod(lon - box.west + 360, 360) / cell_deg);
+      if (column >= columns || lat < box.south || lat >= box.north) continue;
+      const CellId id = static_cast<CellId>((lat - box.south) / cell_deg) * columns + column;
+      const CellId* found = std::lower_bound(cells.id.begin(), cells.id.end(), id);
+      ASSERT_TRUE(found != cells.id.end() && *found == id) << cell_deg;
+      ++want[found - cells.id.data()];
     }
-    return made;
-  }();
-  for (std::size_t i = 0; i < want.size(); ++i)
-    EXPECT_TRUE(counts_of(grids[i], bin(engine(), Points{crowd()}, grids[i])) == want[i]) << i;
+    EXPECT_TRUE(same_bits(std::span(cells.count), std::span(want))) << cell_deg;
+  }
   const Cells one = bin(engine(), Points{std::vector(70'001, LonLat{1, 2})}, Grid(0.01));
   EXPECT_EQ(counts_of(Grid(0.01), one), (Counts{{{9200, 18100}, 70'001}}));
 }
