@@ -26,6 +26,7 @@ add_library(geoarc_engine SHARED
   src/nearest.cpp
   src/length.cpp
   src/queries.cpp
+  src/snap.cpp
   src/state.cpp
   src/total.cpp
   src/tracks.cpp
@@ -53,6 +54,7 @@ geoarc_add_back_ends(geoarc_engine back_ends
   src/pipelines/queries.cpp
   src/pipelines/refine.cpp
   src/pipelines/runs.cpp
+  src/pipelines/snap.cpp
   src/pipelines/total.cpp
   src/pipelines/tree.cpp
   src/pipelines/usable.cpp

@@ -10,6 +10,7 @@ add_executable(geoarc-bench
   nearest.cpp
   runner.cpp
   shapes.cpp
+  snap.cpp
 )
 geoarc_compile_options(geoarc-bench)
 target_link_libraries(geoarc-bench PRIVATE geoarc::engine OpenMP::OpenMP_CXX)

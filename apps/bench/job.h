@@ -87,5 +87,6 @@ std::uint64_t checksum_of(const Columns&... columns) {
 std::vector<Job> bin_jobs();
 std::vector<Job> intersect_jobs();
 std::vector<Job> nearest_jobs();
+std::vector<Job> snap_jobs();
 
 }  // namespace geoarc::bench

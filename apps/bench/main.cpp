@@ -17,6 +17,7 @@ std::vector<Job> all_jobs() {
            intersect_jobs,
            nearest_jobs,
            bin_jobs,
+           snap_jobs,
        }) {
     for (const Job& job : verb_jobs()) jobs.push_back(job);
   }

@@ -11,6 +11,7 @@ add_executable(geoarc
   progress.cpp
   settings.cpp
   signals.cpp
+  snapping.cpp
   summary.cpp
   values.cpp
   verbs.cpp

@@ -6,6 +6,7 @@
 
 #include "geoarc/io/read.h"
 #include "geoarc/io/write.h"
+#include "snapping.h"
 
 namespace geoarc::cli {
 namespace {
@@ -65,6 +66,14 @@ void Job::read(Writes writes) {
   });
   for (const io::Layer& layer : layers_) summary_.add_input(layer);
   run_stage("wait for the device", [&](Progress&) { engine_.get(); });
+  const std::span named = std::span(layers_).first(has_b_ ? 2 : 1);
+  for (std::size_t i = 0; i < named.size(); ++i) snap(named.subspan(i, 1), settings_.own_snap_m.at(i));
+  snap(named, settings_.snap_m);
+}
+
+void Job::snap(std::span<io::Layer> layers, std::optional<double> distance_m) {
+  if (!distance_m) return;
+  run_stage("snap", [&](Progress&) { snap_layers(*engine_.get(), layers, *distance_m, summary_); });
 }
 
 void Job::check_targets(Writes writes, const std::vector<std::string>& input_files) const {

@@ -6,6 +6,7 @@
 #include <future>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -38,7 +39,7 @@ class Job {
   // Whether a second input was named on the command line.
   bool has_b() const { return has_b_; }
 
-  // Checks the targets, then reads all inputs at once while the engine starts.
+  // Checks the targets, then reads all inputs at once while the engine starts, and snaps them if asked to.
   void read(Writes writes = Writes::kTable);
 
   const io::Layer& input(std::size_t index) const { return layers_.at(index); }
@@ -69,6 +70,7 @@ class Job {
 
  private:
   void check_targets(Writes writes, const std::vector<std::string>& input_files) const;
+  void snap(std::span<io::Layer> layers, std::optional<double> distance_m);
   io::Output map_output() const;
   std::string output_name() const;
   void run_engine(const std::function<void(Engine&)>& work);

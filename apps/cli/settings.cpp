@@ -47,6 +47,17 @@ void declare_output(Options& options, Settings& settings, const VerbInfo& info) 
   }
 }
 
+void declare_snapping(Options& options, Settings& settings) {
+  constexpr const char* kHelp =
+      "First move vertices within this length of each other to one of them, such as 1mm for borders that "
+      "differ by rounding noise. Default: none";
+  options.set_group("");
+  options.number("--a-snap", "LENGTH", kHelp, settings.own_snap_m[0], parse_length_m);
+  options.number("--b-snap", "LENGTH", kHelp, settings.own_snap_m[1], parse_length_m);
+  options.set_group("Cleaning");
+  options.number("--snap", "LENGTH", kHelp, settings.snap_m, parse_length_m);
+}
+
 void declare_running(Options& options, Settings& settings) {
   options.set_group("Sphere and units");
   options.number("--radius", "LENGTH", "The sphere's radius. Default: 6371008.8 m, or that of the CRS's body",
@@ -78,10 +89,12 @@ std::optional<Settings> parse_settings(Verb& verb, std::span<const std::string> 
   verb.declare(options);
   declare_output(options, settings, info);
   InputOptions inputs(options, info.inputs);
+  declare_snapping(options, settings);
   declare_running(options, settings);
   if (!options.parse(arguments)) return std::nullopt;
 
   settings.inputs = inputs.resolve();
+  if (settings.own_snap_m[1] && settings.inputs.size() < 2) throw UsageError("--b-snap needs a second input");
   for (io::Input& input : settings.inputs) input.options.table_unit = settings.unit;
   settings.output.threads = settings.engine.threads;
   return settings;

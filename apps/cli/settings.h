@@ -1,6 +1,7 @@
 // The options that every verb takes.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,6 +20,8 @@ struct Settings {
   std::string map_path;
   EngineOptions engine;
   std::optional<double> radius_m;
+  std::optional<double> snap_m;                     // Of both inputs together.
+  std::array<std::optional<double>, 2> own_snap_m;  // Of each alone, which comes first.
   AngleUnit unit = AngleUnit::kDegrees;
   bool quiet = false;
 };

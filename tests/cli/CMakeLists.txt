@@ -5,6 +5,7 @@ geoarc_add_test(cli_test
     command_line_test.cpp
     intersect_test.cpp
     nearest_test.cpp
+    snap_test.cpp
   LIBRARIES geoarc_test_folder)
 add_dependencies(cli_test geoarc)
 target_compile_definitions(cli_test PRIVATE GEOARC_BIN_DIR="$<TARGET_FILE_DIR:geoarc>")

@@ -9,6 +9,7 @@ add_executable(geoarc-engine-tests
   intersect_property_test.cpp
   nearest_known_test.cpp
   nearest_property_test.cpp
+  snap_test.cpp
   tracks_test.cpp
 )
 geoarc_compile_options(geoarc-engine-tests)

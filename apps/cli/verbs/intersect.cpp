@@ -9,6 +9,7 @@
 #include "geoarc/io/angles.h"
 #include "job.h"
 #include "options.h"
+#include "snapping.h"
 #include "verbs.h"
 #include "verbs/contact_table.h"
 #include "verbs/grid_output.h"
@@ -164,6 +165,8 @@ class Intersect final : public Verb {
     summarise(job,
               {.cross = crossings, .touch = contacts.size() - crossings - overlaps, .overlap = overlaps});
     summarise_tracks(job, contacts);
+    if (!job.settings().quiet && !job.settings().snap_m)
+      summarise_noise(job.a(), job.b(), contacts, job.summary());
 
     const auto overlap_line = [&](std::size_t overlap, io::Shape& shape) {
       add_overlap_line(job, contacts, overlap, shape);
