@@ -4,6 +4,7 @@ find_package(Threads REQUIRED)
 
 add_executable(geoarc
   columns.cpp
+  flat_line.cpp
   input_options.cpp
   job.cpp
   main.cpp

@@ -67,6 +67,8 @@ TEST_F(IntersectVerb, WritesOverlapsAsLines) {
     const char *a, *b, *want;
   } cases[] = {
       {"LINESTRING (0 0,10 0,20 0)", "LINESTRING (15 0,8 0)", "MULTILINESTRING ((8 0,10 0,15 0))"},
+      {"LINESTRING (170 0,-170 0)", "LINESTRING (175 0,-175 0)",
+       "MULTILINESTRING ((175 0,180 0),(-180 0,-175 0))"},
       {"POLYGON ((0 0,9 0,0 9,0 0))", "LINESTRING (0 2,0 0,3 0)", "MULTILINESTRING ((0 2,0 0,3 0))"},
       {"POLYGON ((0 0,0.001 0,0 0.001,0 0))", "POLYGON ((0 0,0.001 0,0 0.001,0 0))",
        "MULTILINESTRING ((0 0,0.001 0,0 0.001,0 0))"},
@@ -78,6 +80,13 @@ TEST_F(IntersectVerb, WritesOverlapsAsLines) {
     write_wkt("b.csv", {b});
     EXPECT_THAT(table("geoarc intersect a.csv b.csv --geometry line").texts("WKT"), ElementsAre(want));
   }
+}
+
+TEST_F(IntersectVerb, AnOverlapsLineFollowsItsArcOnAFlatMap) {
+  write_wkt("route.csv", {"LINESTRING (-45 45,45 45)"});
+  // Its middle is at latitude atan(sqrt(2)).
+  EXPECT_THAT(table("geoarc intersect route.csv route.csv --geometry line --edge-error 10km").texts("WKT"),
+              ElementsAre(HasSubstr(" 54.73561031724")));
 }
 
 TEST_F(IntersectVerb, InterpolatesAlongTracks) {

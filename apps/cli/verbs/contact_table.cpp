@@ -54,7 +54,7 @@ void add_times(io::Table& table, const Job& job, const Contacts& contacts) {
   });
 }
 
-// Rounded to a double, that of a stretch from `start` to `end` along one arc, in radians.
+// The haversine formula, all in radians.
 double direct_angle(LonLat start, LonLat end) {
   const double north = std::sin((end.lat - start.lat) / 2);
   const double east = std::sin((end.lon - start.lon) / 2);
@@ -118,7 +118,7 @@ io::Table contact_table(const Job& job, const Contacts& contacts, bool with_meas
   return table;
 }
 
-void add_overlap_line(const Job& job, const Contacts& contacts, std::size_t overlap, io::Shape& shape) {
+std::vector<LonLat> overlap_line(const Job& job, const Contacts& contacts, std::size_t overlap) {
   const io::Layer& layer = job.a();
   const Sphere sphere = job.sphere();
   const Overlaps& overlaps = contacts.overlaps;
@@ -147,7 +147,7 @@ void add_overlap_line(const Job& job, const Contacts& contacts, std::size_t over
   }
   line.erase(std::unique(line.begin(), line.end()), line.end());
   if (line.size() == 1 || line.back() != end) line.push_back(end);
-  shape.add(io::PartRole::kLine, line);
+  return line;
 }
 
 void summarise_tracks(Job& job, const Contacts& contacts) {

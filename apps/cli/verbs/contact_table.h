@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <vector>
 
 #include "geoarc/intersect.h"
 #include "job.h"
@@ -15,8 +16,8 @@ inline constexpr std::array<const char*, 3> kKindNames = {"cross", "touch", "ove
 // Times and values need contacts.measures, whether or not its own columns are wanted.
 io::Table contact_table(const Job& job, const Contacts& contacts, bool with_measures);
 
-// Adds an overlap's stretch of A, from its start to its end.
-void add_overlap_line(const Job& job, const Contacts& contacts, std::size_t overlap, io::Shape& shape);
+// An overlap's stretch of A, from its start to its end, in the job's unit.
+std::vector<LonLat> overlap_line(const Job& job, const Contacts& contacts, std::size_t overlap);
 
 // For tracks: how values differ at the crossings, and how many rows lie on unusually long steps.
 void summarise_tracks(Job& job, const Contacts& contacts);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "flat_line.h"
 #include "geoarc/io/angles.h"
 #include "job.h"
 #include "options.h"
@@ -168,15 +169,19 @@ class Intersect final : public Verb {
     if (!job.settings().quiet && !job.settings().snap_m)
       summarise_noise(job.a(), job.b(), contacts, job.summary());
 
-    const auto overlap_line = [&](std::size_t overlap, io::Shape& shape) {
-      add_overlap_line(job, contacts, overlap, shape);
+    const auto add_arcs = [&](std::size_t overlap, io::Shape& shape) {
+      shape.add(io::PartRole::kLine, overlap_line(job, contacts, overlap));
     };
     job.draw({points_of(contacts, ContactKind::kCross),
               points_of(contacts, ContactKind::kTouch),
-              {.label = "overlap", .rows = overlaps, .fill_shape = overlap_line}});
+              {.label = "overlap", .rows = overlaps, .fill_shape = add_arcs}});
     io::Table table = contact_table(job, contacts, with_measures_);
     if (geometry_ == Geometry::kLine) {
-      table.set_shapes(io::ShapeType::kLine, overlap_line);
+      const DensifyOptions flat{.sphere = job.sphere(),
+                                .tolerance_m = job.settings().inputs.front().options.edge_error_m};
+      table.set_shapes(io::ShapeType::kLine, [&, flat](std::size_t overlap, io::Shape& shape) {
+        add_flat_line(overlap_line(job, contacts, overlap), flat, shape);
+      });
       table.wkt_in_csv = true;
     }
     job.write(table);
