@@ -9,6 +9,8 @@
 #include <string>
 #include <unordered_map>
 
+#include "geoarc/arc.h"
+#include "geoarc/check.h"
 #include "geoarc/error.h"
 
 namespace geoarc {
@@ -24,32 +26,38 @@ int thread_count(const TrackRules& rules, std::size_t fixes) {
   return rules.threads > 0 ? rules.threads : omp_get_max_threads();
 }
 
-double radians_per(AngleUnit unit) { return unit == AngleUnit::kDegrees ? std::numbers::pi / 180 : 1; }
-
-// On the unit sphere, in plain doubles.
-double step(LonLat from, LonLat to, AngleUnit unit) {
-  const double scale = radians_per(unit);
-  const double north = std::sin((to.lat - from.lat) * scale / 2);
-  const double east = std::sin((to.lon - from.lon) * scale / 2);
+// On the unit sphere, within 0.1% or a few nanometres on the Earth.
+double rough_step(LonLat from, LonLat to, AngleUnit unit) {
+  const double scale = unit == AngleUnit::kDegrees ? std::numbers::pi / 180 : 1;
+  const double lon_step = (to.lon - from.lon) * scale;
+  const double lat_step = (to.lat - from.lat) * scale;
+  if (std::abs(lon_step) + std::abs(lat_step) < 0.02) {
+    const double east = lon_step * std::cos((from.lat + to.lat) / 2 * scale);
+    return std::sqrt(east * east + lat_step * lat_step);
+  }
+  const double north = std::sin(lat_step / 2);
+  const double east = std::sin(lon_step / 2);
   const double haversine =
       north * north + std::cos(from.lat * scale) * std::cos(to.lat * scale) * east * east;
   return 2 * std::asin(std::sqrt(std::clamp(haversine, 0.0, 1.0)));
 }
 
-// The same within 0.1%, and faster for short steps.
-double rough_step(LonLat from, LonLat to, AngleUnit unit) {
-  const double scale = radians_per(unit);
-  const double lon_step = (to.lon - from.lon) * scale;
-  const double north = (to.lat - from.lat) * scale;
-  if (!(std::abs(lon_step) + std::abs(north) < 0.02)) return step(from, to, unit);
-  const double east = lon_step * std::cos((from.lat + to.lat) / 2 * scale);
-  return std::sqrt(east * east + north * north);
+// Near the limit the exact distance decides, so that no maths library changes a track.
+bool is_too_far(LonLat from, LonLat to, AngleUnit unit, const TrackRules& rules) {
+  if (std::isinf(rules.max_gap_m)) return false;
+  const double rough_m = rules.radius_m * rough_step(from, to, unit);
+  if (std::abs(rough_m - rules.max_gap_m) > 0.002 * rules.max_gap_m + 1e-14 * rules.radius_m)
+    return rough_m > rules.max_gap_m;
+  return distance(from, to, {rules.radius_m, unit}) > rules.max_gap_m;
 }
 
-bool is_too_far(LonLat from, LonLat to, AngleUnit unit, const TrackRules& rules) {
-  if (std::isinf(rules.max_gap_m) || rules.radius_m * rough_step(from, to, unit) < 0.99 * rules.max_gap_m)
-    return false;
-  return rules.radius_m * step(from, to, unit) > rules.max_gap_m;
+// What distance() would throw cannot leave a parallel loop.
+void check_measurable(const Lines& lines, const TrackRules& rules) {
+  if (!(rules.radius_m > 0) || std::isinf(rules.radius_m))
+    throw UsageError("the radius must be above 0 and finite");
+  if (const std::optional<Fault> fault = check_points(lines.vertices, lines.unit)) {
+    throw InputError("fix " + std::to_string(fault->vertex) + ": " + fault->reason);
+  }
 }
 
 std::size_t first_part(const Lines& lines, std::size_t feature) {
@@ -70,6 +78,7 @@ TrackParts split(const Lines& lines, std::span<const double> times, const TrackR
   if ((has_time_limit || !times.empty()) && times.size() != lines.vertices.size()) {
     throw UsageError("tracks need one time for each fix");
   }
+  if (!std::isinf(rules.max_gap_m)) check_measurable(lines, rules);
   const std::size_t count = has_time_limit || !std::isinf(rules.max_gap_m) ? lines.vertices.size() : 0;
   std::vector<std::uint8_t> follows_gap(count);
 #pragma omp parallel for num_threads(thread_count(rules, count))

@@ -45,6 +45,8 @@ TEST(Tracks, BreakOnlyAtStepsOverTheLimit) {
 TEST(Tracks, RefuseArraysThatDoNotFit) {
   const std::vector<LonLat> fixes(2);
   EXPECT_THROW(build_tracks({fixes}, Offsets{1}, {}), UsageError);
+  const std::vector<LonLat> past_pole = {{0, 0}, {0, 91}};
+  EXPECT_THROW(build_tracks({past_pole}, {}, {}, {.max_gap_m = 1}), InputError);
   EXPECT_THROW(build_tracks({fixes}, {}, {}, {.max_gap_time = 1}), UsageError);
   EXPECT_THROW(build_tracks({fixes}, {}, std::vector<double>{0, std::nan("")}), InputError);
 }

@@ -92,6 +92,10 @@ TEST(ReadCrs, ABrokenCrsOrAPointOutsideItIsRefused) {
   EXPECT_THAT(refusal(path), testing::AllOf(HasSubstr("vertex 1"), HasSubstr("outside its CRS")));
   folder.write("a.prj", folder.read("a.prj").substr(0, 60));
   EXPECT_THAT(refusal(path), HasSubstr("CRS is unreadable"));
+  const std::string unknown = folder.write(
+      "a.geojson", geojson({kLine}, R"("crs":{"type":"name","properties":{"name":"EPSG:99999999"}},)"));
+  EXPECT_THAT(refusal(unknown), HasSubstr("CRS is unreadable"));
+  EXPECT_EQ(outline(io::read_layer(unknown, {.crs = "EPSG:4326"})), "0: 0 0, 1 1");
 }
 
 TEST(ReadEdges, TheSummarySaysHowFarArcsStray) {

@@ -186,6 +186,8 @@ TEST_F(ReadFiles, TheOneLayerThatSuitsIsPicked) {
   EXPECT_EQ(io::read_layer(path, {.wanted = Wanted::kPoints}).sources[0].layer, "wells");
   lines_as("a.gpkg", {"-update", "-nln", "rivers"});
   EXPECT_THAT(refusal(path), AllOf(HasSubstr("'roads'"), HasSubstr("'rivers'"), HasSubstr("--layer")));
+  EXPECT_THAT(refusal(path, {.layer = "roads", .where = "n = 1 AND m = 2"}),
+              HasSubstr("cannot apply --where"));
   EXPECT_THAT(refusal(path, {.layer = "rails"}), HasSubstr("no layer 'rails'"));
   EXPECT_EQ(outline(io::read_layer(path, {.layer = "rivers", .where = "name = 'f1'"})), "1: 0 0, 1 1");
 }
@@ -230,6 +232,7 @@ TEST_F(ReadFiles, ANamedColumnMustBeInOneInput) {
       io::read_layers(std::vector<io::Input>{{table, options}, {lines, options}});
   EXPECT_EQ(outline(layers[0]), "0: 1 2, 3 4");
   EXPECT_THAT(layers[1].fields[0].texts, ElementsAre("f3"));
+  EXPECT_EQ(io::read_layer(folder_.write("none.geojson", geojson({})), options).feature_count(), 0);
   options.where = "m = 3";
   EXPECT_THROW(io::read_layers(std::vector<io::Input>{{table, options}, {lines, options}}), InputError);
 }

@@ -20,7 +20,7 @@ class Server {
   explicit Server(const std::string& body)
       : socket_(socket(AF_INET, SOCK_STREAM, 0)),
         reply_("HTTP/1.0 200 OK\r\nContent-Length: " + std::to_string(body.size()) + "\r\n\r\n" + body) {
-    setenv("no_proxy", "127.0.0.1", 1);  // NOLINT(concurrency-mt-unsafe): no other thread runs yet.
+    setenv("no_proxy", "127.0.0.1", 1);
     sockaddr_in address{};
     address.sin_family = AF_INET;
     address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);

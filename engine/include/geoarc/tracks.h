@@ -31,7 +31,7 @@ struct Tracks : TrackParts {
 // Fixes with equal ids form a track, and without ids all form one. Tracks are in the order of their first
 // appearance. Each is ordered by time if there are times, and otherwise and among equal times as given.
 // All arrays are in host memory. Throws UsageError if their sizes differ, and InputError for a time that is
-// NaN.
+// NaN or, with max_gap_m, a position that is out of range.
 Tracks build_tracks(const Points& fixes, std::span<const std::int64_t> ids, std::span<const double> times,
                     const TrackRules& rules = {});
 

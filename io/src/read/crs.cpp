@@ -164,8 +164,8 @@ Projection::Projection(const FileJob& job, const Crs& source, const Crs& datum) 
 
 void Projection::operator()(std::span<LonLat> points) const {
   constexpr std::size_t kBatch = 256;
-  std::array<double, kBatch> x;  // NOLINT(*-member-init)
-  std::array<double, kBatch> y;  // NOLINT(*-member-init)
+  std::array<double, kBatch> x;
+  std::array<double, kBatch> y;
   std::array<int, kBatch> succeeded{};
   while (transform_ && !points.empty()) {
     const std::size_t count = std::min(points.size(), kBatch);

@@ -52,6 +52,10 @@ void check_links(const FileJob& job, const std::string& driver, GdalSession& ses
                   in_quotes(session.refused_url())));
 }
 
+void refuse_unreadable_crs(const FileJob& job) {
+  if (job.options.crs.empty()) job.fail("its CRS is unreadable. Give it with --crs.");
+}
+
 DatasetOwner open_dataset(const FileJob& job, const std::string& driver, GdalSession& session) {
   std::vector<std::string> options = job.options.open_options;
   if (driver == "GeoJSON") options.emplace_back("DATE_AS_STRING=YES");  // Text stays as it was written.
@@ -60,8 +64,12 @@ DatasetOwner open_dataset(const FileJob& job, const std::string& driver, GdalSes
   DatasetOwner dataset(GDALOpenEx(job.path.c_str(), GDAL_OF_VECTOR | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR,
                                   drivers.data(), c_strings(options).data(), nullptr));
   check_links(job, driver, session);
-  session.check<InputError>(fmt::format("{}: is cut short, damaged or not valid {}", job.name, driver),
-                            dataset != nullptr);
+  const std::string failure = session.take_failure();
+  if (dataset && failure.starts_with("PROJ:")) {
+    refuse_unreadable_crs(job);
+  } else if (!dataset || !failure.empty()) {
+    job.fail(fmt::format("is cut short, damaged or not valid {}: {}", driver, failure));
+  }
   return dataset;
 }
 
@@ -72,7 +80,7 @@ std::optional<Crs> read_crs(const FileJob& job, OGRLayerH layer, const std::stri
   if (crs != nullptr) return describe_crs(crs);
   const std::optional<std::string> prj = shp_path.empty() ? std::nullopt : find_sidecar(shp_path, "prj");
   const bool has_unreadable_crs = !failure.empty() || (prj && file_size(*prj) > 0U);
-  if (has_unreadable_crs && job.options.crs.empty()) job.fail("its CRS is unreadable. Give it with --crs.");
+  if (has_unreadable_crs) refuse_unreadable_crs(job);
   return std::nullopt;
 }
 

@@ -4,15 +4,12 @@
 
 #include <array>
 #include <cmath>
-#include <numbers>
 #include <tuple>
 
 #include "read/buffer.h"
 
 namespace geoarc::io {
 namespace {
-
-constexpr double kRadiansPerDegree = std::numbers::pi / 180;
 
 // An edge is probed at three places, and may stray a little further between them.
 constexpr double kProbeMargin = 0.9;

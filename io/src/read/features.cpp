@@ -41,8 +41,7 @@ struct Schema {
 
 std::string iso_8601(OGRFeatureH feature, int index, FieldType type) {
   constexpr int kUtc = 100;  // GDAL counts quarter hours from it; 0 and 1 mean that no zone is known.
-  int year = 0, month = 0, day = 0, hour = 0, minute = 0,
-      zone = 0;  // NOLINT(readability-isolate-declaration)
+  int year = 0, month = 0, day = 0, hour = 0, minute = 0, zone = 0;
   float second = 0;
   OGR_F_GetFieldAsDateTimeEx(feature, index, &year, &month, &day, &hour, &minute, &second, &zone);
   std::string date = fmt::format("{:04}-{:02}-{:02}", year, month, day);
@@ -144,6 +143,7 @@ Piece read_features(const FileJob& job, OGRLayerH layer, GdalSession& session,
   OGR_L_ResetReading(layer);
   for (std::int64_t read = 0;; ++read) {
     const FeatureOwner feature(OGR_L_GetNextFeature(layer));
+    if (is_filtered && read == 0) check_condition(job, session);  // A database first looks at it now.
     if (session.failed()) {
       job.fail(fmt::format("is cut short or damaged after {}: {}", counted(read, "feature"),
                            session.take_failure()));
@@ -164,7 +164,10 @@ Piece read_features(const FileJob& job, OGRLayerH layer, GdalSession& session,
   Piece piece = sorter.finish();
   piece.first_fid = first_fid;
   piece.end_fid = end_fid;
-  note_condition(job, is_filtered, piece);
+  // Empty GeoJSON has no columns, and yet lacks none.
+  const bool is_void = schema.names.empty() && end_fid == first_fid;
+  for (auto& [option, found] : piece.has_named) found = is_void || found;
+  note_condition(job, is_filtered || is_void, piece);
   name_refusals(job, piece);
   return piece;
 }

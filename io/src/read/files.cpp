@@ -19,7 +19,6 @@ bool exists_here(const std::string& path) { return !is_remote(path) && exists(pa
 std::vector<std::string> expand_glob(const std::string& pattern) {
   glob_t matches{};
   const Owner<glob_t*, globfree> owner(&matches);
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): only its tilde expansion is.
   if (glob(pattern.c_str(), GLOB_NOSORT, nullptr, &matches) != 0) return {};
   std::vector<std::string> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
   std::ranges::sort(paths);  // By bytes, so that no locale changes the fids.

@@ -10,8 +10,9 @@ namespace {
 
 bool is_about_geometry(std::string_view message) {
   constexpr std::array<std::string_view, 8> kPhrases = {
-      "got null object",         "parsing failure",       "Unsupported geometry type", "coordinate. Type",
-      "Invalid coord dimension", "Missing 'coordinates'", "Missing 'geometries'",      "OGRGeoJSONRead"};
+      "got null object",      "parsing failure",         "Unsupported geometry type",
+      "coordinate. Type",     "Invalid coord dimension", "Missing 'coordinates'",
+      "Missing 'geometries'", "OGRGeoJSONRead",          "OGRGeoJSONGetCoordinate"};
   return std::ranges::any_of(
       kPhrases, [&](std::string_view phrase) { return message.find(phrase) != std::string_view::npos; });
 }

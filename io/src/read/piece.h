@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <numbers>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +16,7 @@
 namespace geoarc::io {
 
 inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double kRadiansPerDegree = std::numbers::pi / 180;
 inline constexpr std::size_t kMaxListedRefusals = 100;
 inline constexpr const char* kPositionalColumns = "--columns";  // Its key in Piece::has_named.
 

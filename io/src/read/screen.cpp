@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "geoarc/check.h"
 #include "read/tasks.h"
@@ -11,7 +10,6 @@ namespace geoarc::io {
 namespace {
 
 constexpr std::size_t kVerticesPerTask = std::size_t{1} << 18;
-constexpr double kRadiansPerDegree = std::numbers::pi / 180;
 
 // Under this step in longitude, an arc stays within a metre of its parallel.
 constexpr double kLongEdgeDeg = 0.09;

@@ -74,9 +74,12 @@ void note_condition(const FileJob& job, bool applied, Piece& piece) {
   if (!applied) piece.notice("has none of the columns in --where, so all its features were read.");
 }
 
-void set_condition(const FileJob& job, OGRLayerH layer, GdalSession& session) {
-  const bool accepted = OGR_L_SetAttributeFilter(layer, job.options.where.c_str()) == OGRERR_NONE;
+void check_condition(const FileJob& job, GdalSession& session, bool accepted) {
   session.check<InputError>(job.name + ": cannot apply --where " + in_quotes(job.options.where), accepted);
+}
+
+void set_condition(const FileJob& job, OGRLayerH layer, GdalSession& session) {
+  check_condition(job, session, OGR_L_SetAttributeFilter(layer, job.options.where.c_str()) == OGRERR_NONE);
 }
 
 std::vector<std::uint8_t> evaluate_condition(const FileJob& job, std::span<const Field> columns,
@@ -102,7 +105,7 @@ std::vector<std::uint8_t> evaluate_condition(const FileJob& job, std::span<const
       meets[static_cast<std::size_t>(OGR_F_GetFID(match.get()) - 1)] = 1;
     }
   }
-  session.check<InputError>(job.name + ": cannot apply --where " + in_quotes(job.options.where));
+  check_condition(job, session);
   return meets;
 }
 

@@ -19,6 +19,9 @@ std::optional<std::vector<std::size_t>> columns_in_condition(const FileJob& job,
 
 void note_condition(const FileJob& job, bool applied, Piece& piece);
 
+// Throws InputError if GDAL has reported an error, or has not `accepted` the condition.
+void check_condition(const FileJob& job, GdalSession& session, bool accepted = true);
+
 void set_condition(const FileJob& job, OGRLayerH layer, GdalSession& session);
 
 // For each of a table's rows, 1 if it meets the condition, else 0.
