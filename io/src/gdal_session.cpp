@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <mutex>
-#include <ranges>
 
 namespace geoarc::io {
 namespace {
@@ -39,7 +38,8 @@ GdalSession::GdalSession(bool allow_network) : allow_network_(allow_network) {
 }
 
 GdalSession::~GdalSession() {
-  for (const auto& [key, value] : std::views::reverse(replaced_options_)) {
+  for (; !replaced_options_.empty(); replaced_options_.pop_back()) {
+    const auto& [key, value] = replaced_options_.back();
     CPLSetThreadLocalConfigOption(key.c_str(), value ? value->c_str() : nullptr);
   }
   if (!allow_network_) CPLHTTPPopFetchCallback();

@@ -53,6 +53,7 @@ TEST(Tracks, RefuseArraysThatDoNotFit) {
 
 TEST(Tracks, AStepIsLongOnlyForItsOwnTrack) {
   std::vector<LonLat> vertices;
+  vertices.reserve(23);
   for (int fix = 0; fix < 20; ++fix) vertices.push_back({fix * 0.001 + (fix > 9 ? 0.5 : 0), 0});
   for (int fix = 0; fix < 3; ++fix) vertices.push_back({fix * 1.0, 50});
   const Offsets offsets = {0, 20, 23};

@@ -47,12 +47,12 @@ void move_to_end(std::vector<T>& to, std::vector<T>& from) {
 }
 
 template <class T>
-std::vector<T> gather(const std::vector<T>& values, std::span<const std::size_t> rows) {
-  std::vector<T> gathered;
-  if (values.empty()) return gathered;
-  gathered.reserve(rows.size());
-  for (const std::size_t row : rows) gathered.push_back(values[row]);
-  return gathered;
+std::vector<T> pick(const std::vector<T>& values, std::span<const std::size_t> rows) {
+  std::vector<T> picked;
+  if (values.empty()) return picked;
+  picked.reserve(rows.size());
+  for (const std::size_t row : rows) picked.push_back(values[row]);
+  return picked;
 }
 
 // Fills `numbers` and drops the text, if `parse` reads every cell that is not null.
@@ -138,10 +138,10 @@ void append_text(Field& field, std::string_view text) {
 Field select_rows(const Field& field, std::span<const std::size_t> rows) {
   return {field.name,
           field.type,
-          gather(field.is_null, rows),
-          gather(field.integers, rows),
-          gather(field.reals, rows),
-          gather(field.texts, rows)};
+          pick(field.is_null, rows),
+          pick(field.integers, rows),
+          pick(field.reals, rows),
+          pick(field.texts, rows)};
 }
 
 void append_fields(std::vector<Field>& fields, std::size_t rows, std::vector<Field> more,

@@ -9,7 +9,7 @@ namespace geoarc::io {
 namespace {
 
 bool is_about_geometry(std::string_view message) {
-  constexpr std::array<std::string_view, 8> kPhrases = {
+  constexpr std::array<std::string_view, 9> kPhrases = {
       "got null object",      "parsing failure",         "Unsupported geometry type",
       "coordinate. Type",     "Invalid coord dimension", "Missing 'coordinates'",
       "Missing 'geometries'", "OGRGeoJSONRead",          "OGRGeoJSONGetCoordinate"};

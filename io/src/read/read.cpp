@@ -102,7 +102,7 @@ void check_named(const std::vector<InputFile>& files) {
             "has a header, which --columns contradicts. Map its names, as in --columns lon=NAME,lat=NAME. " +
             columns);
       }
-      file.job.fail(option + " names no column of an input. " + columns);
+      file.job.fail(fmt::format("{} names no column of an input. {}", option, columns));
     }
   }
 }
