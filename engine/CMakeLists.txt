@@ -23,13 +23,18 @@ add_library(geoarc_engine SHARED
   src/grid.cpp
   src/index.cpp
   src/intersect.cpp
-  src/nearest.cpp
   src/length.cpp
+  src/nearest.cpp
   src/queries.cpp
   src/snap.cpp
   src/state.cpp
   src/total.cpp
   src/tracks.cpp
+  src/validate/audit.cpp
+  src/validate/compare.cpp
+  src/validate/lengths.cpp
+  src/validate/search.cpp
+  src/validate/validate.cpp
   src/value_cells.cpp
   src/workloads.cpp
 )
@@ -41,9 +46,9 @@ geoarc_add_back_ends(geoarc_engine back_ends
   src/pipelines/bin_points.cpp
   src/pipelines/chains.cpp
   src/pipelines/contact_search.cpp
+  src/pipelines/densify.cpp
   src/pipelines/feet.cpp
   src/pipelines/hits.cpp
-  src/pipelines/densify.cpp
   src/pipelines/intersect.cpp
   src/pipelines/layer.cpp
   src/pipelines/length.cpp

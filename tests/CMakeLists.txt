@@ -15,6 +15,7 @@ endfunction()
 
 add_subdirectory(oracle)
 add_subdirectory(support)
+add_subdirectory(kernels)
 add_subdirectory(engine)
 if(GEOARC_IO)
   add_subdirectory(io)

@@ -7,13 +7,14 @@ add_executable(geoarc-bench
   intersect.cpp
   layers.cpp
   main.cpp
+  measure.cpp
   nearest.cpp
   runner.cpp
   shapes.cpp
   snap.cpp
 )
 geoarc_compile_options(geoarc-bench)
-target_link_libraries(geoarc-bench PRIVATE geoarc::engine OpenMP::OpenMP_CXX)
+target_link_libraries(geoarc-bench PRIVATE geoarc::engine OpenMP::OpenMP_CXX PkgConfig::GeographicLib)
 
 find_library(GEOARC_S2_LIBRARY s2)
 find_package(absl QUIET)

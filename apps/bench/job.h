@@ -86,6 +86,7 @@ std::uint64_t checksum_of(const Columns&... columns) {
 // One function for each verb, listed in main.cpp.
 std::vector<Job> bin_jobs();
 std::vector<Job> intersect_jobs();
+std::vector<Job> measure_jobs();
 std::vector<Job> nearest_jobs();
 std::vector<Job> snap_jobs();
 

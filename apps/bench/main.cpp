@@ -15,6 +15,7 @@ std::vector<Job> all_jobs() {
   std::vector<Job> jobs;
   for (const auto verb_jobs : {
            intersect_jobs,
+           measure_jobs,
            nearest_jobs,
            bin_jobs,
            snap_jobs,

@@ -18,9 +18,13 @@ add_executable(geoarc
   verbs.cpp
   verbs/bin.cpp
   verbs/contact_table.cpp
+  verbs/densify.cpp
   verbs/grid_output.cpp
   verbs/intersect.cpp
+  verbs/length.cpp
   verbs/nearest.cpp
+  verbs/result_rows.cpp
+  verbs/validate.cpp
 )
 geoarc_compile_options(geoarc)
 target_include_directories(geoarc PRIVATE .)

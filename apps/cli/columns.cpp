@@ -62,8 +62,8 @@ void add_place(io::Table& table, const std::string& prefix, const io::Layer& lay
       });
 }
 
-void add_attributes(io::Table& table, const std::string& prefix, const io::Layer& layer,
-                    const FeatureAt& feature_at) {
+void add_origin(io::Table& table, const std::string& prefix, const io::Layer& layer,
+                const FeatureAt& feature_at) {
   if (layer.has_tracks) {
     add_by_feature(table, prefix + "track", FieldType::kText, feature_at, [&layer](std::int64_t feature) {
       return layer.track_ids[feature].empty() ? Cell() : Cell(layer.track_ids[feature]);
@@ -74,7 +74,12 @@ void add_attributes(io::Table& table, const std::string& prefix, const io::Layer
     add_by_feature(table, side + "file", FieldType::kText, feature_at,
                    [&layer](std::int64_t feature) { return Cell(layer.source_of(feature).path); });
   }
-  add_fields(table, side, layer, feature_at);
+}
+
+void add_attributes(io::Table& table, const std::string& prefix, const io::Layer& layer,
+                    const FeatureAt& feature_at) {
+  add_origin(table, prefix, layer, feature_at);
+  add_fields(table, prefix.empty() ? "a_" : prefix, layer, feature_at);
 }
 
 void add_fields(io::Table& table, const std::string& prefix, const io::Layer& layer,

@@ -50,6 +50,10 @@ void add_place(io::Table& table, const std::string& prefix, const io::Layer& lay
 void add_attributes(io::Table& table, const std::string& prefix, const io::Layer& layer,
                     const FeatureAt& feature_at);
 
+// Its track and file alone.
+void add_origin(io::Table& table, const std::string& prefix, const io::Layer& layer,
+                const FeatureAt& feature_at);
+
 // The attributes of --fields alone, under exactly this prefix.
 void add_fields(io::Table& table, const std::string& prefix, const io::Layer& layer,
                 const FeatureAt& feature_at);

@@ -1,16 +1,20 @@
 # These tests need no GDAL, so the program can be copied to a GPU host that lacks it.
 add_executable(geoarc-engine-tests
   ../support/back_ends.cpp
+  arc_test.cpp
   bin_lines_test.cpp
   bin_points_test.cpp
+  densify_test.cpp
   intersect_api_test.cpp
   intersect_checks.cpp
   intersect_known_test.cpp
   intersect_property_test.cpp
+  length_test.cpp
   nearest_known_test.cpp
   nearest_property_test.cpp
   snap_test.cpp
   tracks_test.cpp
+  validate_test.cpp
 )
 geoarc_compile_options(geoarc-engine-tests)
 target_compile_options(geoarc-engine-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)

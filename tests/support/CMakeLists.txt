@@ -1,4 +1,5 @@
 add_library(geoarc_test_support STATIC
+  device_array.cpp
   generators.cpp
   layer.cpp
   tolerance.cpp
@@ -6,6 +7,10 @@ add_library(geoarc_test_support STATIC
 geoarc_compile_options(geoarc_test_support)
 target_compile_options(geoarc_test_support PRIVATE -O1)
 target_link_libraries(geoarc_test_support PUBLIC geoarc::engine geoarc_oracle)
+if(GEOARC_WITH_CUDA)
+  target_compile_definitions(geoarc_test_support PRIVATE GEOARC_TEST_CUDA)
+  target_link_libraries(geoarc_test_support PRIVATE CUDA::cudart_static)
+endif()
 
 add_library(geoarc_test_folder STATIC folder.cpp)
 geoarc_compile_options(geoarc_test_folder)

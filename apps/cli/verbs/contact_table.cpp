@@ -7,6 +7,7 @@
 
 #include "columns.h"
 #include "geoarc/io/angles.h"
+#include "values.h"
 
 namespace geoarc::cli {
 namespace {
@@ -97,6 +98,14 @@ void summarise_long_steps(Job& job, const Contacts& contacts) {
 }
 
 }  // namespace
+
+void select_kinds(const std::string& list, IntersectOptions& query) {
+  if (list == "all") return;
+  const std::array flags = {&query.cross, &query.touch, &query.overlap};
+  for (bool* flag : flags) *flag = false;
+  for (const std::string& kind : parse_list(list))
+    *flags.at(parse_choice(kind, "cross|touch|overlap")) = true;
+}
 
 io::Table contact_table(const Job& job, const Contacts& contacts, bool with_measures) {
   io::Table table = job.table(contacts.size());

@@ -13,6 +13,9 @@ namespace geoarc::cli {
 // In the order of ContactKind.
 inline constexpr std::array<const char*, 3> kKindNames = {"cross", "touch", "overlap"};
 
+// For --kind.
+void select_kinds(const std::string& list, IntersectOptions& query);
+
 // Times and values need contacts.measures, whether or not its own columns are wanted.
 io::Table contact_table(const Job& job, const Contacts& contacts, bool with_measures);
 

@@ -20,8 +20,6 @@ namespace {
 
 enum class Geometry : std::uint8_t { kPoint, kLine };
 
-constexpr const char* kKinds = "cross|touch|overlap";
-
 class Intersect final : public Verb {
  public:
   VerbInfo info() const override {
@@ -39,7 +37,7 @@ class Intersect final : public Verb {
 
   void declare(Options& options) override {
     options.value("--kind", "LIST", "Keep only these of cross,touch,overlap. Default: all",
-                  [this](const std::string& text) { select_kinds(text); });
+                  [this](const std::string& text) { select_kinds(text, query_); });
     options.choice("--pairs", "all|between|within",
                    "With one input: contacts between different features, or within one. Default: all",
                    query_.pairs);
@@ -84,13 +82,6 @@ class Intersect final : public Verb {
   }
 
  private:
-  void select_kinds(const std::string& list) {
-    if (list == "all") return;
-    const std::array flags = {&query_.cross, &query_.touch, &query_.overlap};
-    for (bool* flag : flags) *flag = false;
-    for (const std::string& kind : parse_list(list)) *flags.at(parse_choice(kind, kKinds)) = true;
-  }
-
   void check_usage(Job& job) const {
     if (job.has_b() && query_.pairs != Pairs::kAll) throw UsageError("--pairs is for a single input");
     if (query_.min_angle > io::in_unit(90, AngleUnit::kDegrees, job.settings().unit)) {

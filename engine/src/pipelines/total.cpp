@@ -15,9 +15,9 @@ constexpr std::size_t kMostValues = std::size_t{1} << 30;
 constexpr bool kIsGpu = Executor::kRunOfItems == 1;
 constexpr std::size_t kTeam = kIsGpu ? 128 : 1;
 // The GPU's threads share these sums through atomics: more would cost more to download than they save.
-constexpr std::size_t kSharedSums = 32;
+constexpr std::size_t kSharedSums = 64;
 constexpr std::size_t kMostTeams = 512;
-constexpr std::size_t kLeastValuesPerTeam = kIsGpu ? 32 * kTeam : 1 << 15;
+constexpr std::size_t kLeastValuesPerTeam = kIsGpu ? 64 * kTeam : 1 << 15;
 
 struct AddValues {
   const double* values;
@@ -31,7 +31,7 @@ struct AddValues {
     // A warp's threads go to different sums, since atomics on one address take turns.
     ExactSum& sum = sums[member % sum_count];
     ShortSum<Lanes> running;
-    constexpr int kAhead = 4;  // Loads in flight, which hide the memory's latency.
+    constexpr int kAhead = kIsGpu ? 8 : 4;  // Loads in flight, which hide the memory's latency.
     constexpr std::size_t kStep = kTeam * kLanes;
     std::size_t at = team * values_per_team + member % kTeam * kLanes;
     for (; at + (kAhead - 1) * kStep + kLanes <= end; at += kAhead * kStep) {
@@ -59,6 +59,7 @@ struct AddValues {
   }
 };
 
+// Its carries are left to the next merge.
 ExactSum sum_of(Executor& exec, const Buffer<const double>& values) {
   const std::size_t teams = min(ceil_div(values.size(), kLeastValuesPerTeam), std::size_t{kMostTeams});
   const std::size_t values_per_team = ceil_div(ceil_div(values.size(), teams), 128) * 128;
@@ -68,7 +69,9 @@ ExactSum sum_of(Executor& exec, const Buffer<const double>& values) {
   exec.for_each(teams * kTeam,
                 AddValues{values.data(), values.size(), values_per_team, sums.data(), sum_count}, 1);
   ExactSum whole{};
-  for (const ExactSum& sum : exec.download(sums)) whole.merge(sum);
+  for (const ExactSum& sum : exec.download(sums)) {
+    for (int word = 0; word < ExactSum::kWords; ++word) whole.words[word] += sum.words[word];
+  }
   return whole;
 }
 

@@ -133,7 +133,11 @@ class GdalSink final : public Sink {
     const CrsOwner crs = has_shapes ? parse_crs(schema.crs_wkt) : nullptr;
     check(session, !has_shapes || crs != nullptr);
     // GDAL writes a shapefile without geometry as a .dbf alone.
-    const auto type = !has_shapes && format_.is_shapefile() ? wkbPoint : gdal_type(schema.shape_type());
+    const auto flat = !has_shapes && format_.is_shapefile() ? wkbPoint : gdal_type(schema.shape_type());
+    const bool keeps_m =
+        GDALDatasetTestCapability(dataset_.get(), ODsCMeasuredGeometries) != 0 || format_.is_shapefile();
+    if (schema.has_m && !keeps_m) notify("this format has no M values, so they are left out");
+    const auto type = OGR_GT_SetModifier(flat, schema.has_z ? 1 : 0, schema.has_m && keeps_m ? 1 : 0);
     layer_ = GDALDatasetCreateLayer(dataset_.get(), layer_name().c_str(), crs.get(), type,
                                     const_cast<char**>(c_strings(layer_options()).data()));
     check(session, layer_ != nullptr);
@@ -148,7 +152,8 @@ class GdalSink final : public Sink {
     OGRGeometryH geometry = OGR_F_GetGeometryRef(feature_.get());
     if (shape.parts.empty()) {
       OGR_F_SetGeometryDirectly(feature_.get(), nullptr);
-    } else if (geometry != nullptr && batch.shape_type() == ShapeType::kPoint) {
+    } else if (geometry != nullptr && batch.shape_type() == ShapeType::kPoint && !batch.has_z &&
+               !batch.has_m) {
       OGR_G_SetPoint_2D(geometry, 0, shape.vertices[0].lon, shape.vertices[0].lat);
     } else {
       encode_wkb(shape, batch.shape_type(), wkb_);

@@ -38,6 +38,11 @@ std::uint32_t code_of(const Shape& shape, ShapeType type) {
   return alike ? first + kToMultiple : kCollection;
 }
 
+// As ISO 13249 numbers them.
+std::uint32_t dimensions_of(const Shape& shape) {
+  return (shape.z.empty() ? 0 : 1) + (shape.m.empty() ? 0 : 2);
+}
+
 // Takes a point, a line, or a polygon with its holes off the front.
 Parts take_member(Parts& rest) {
   std::size_t count = 1;
@@ -54,10 +59,15 @@ void append_text(const Shape& shape, Parts member, std::string& out) {
     if (&part != member.data()) out += ',';
     out += '(';
     for (std::size_t i = part.begin; i < part.end; ++i) {
-      std::array<char, 2 * kMaxValueText> text;
+      std::array<char, 4 * kMaxValueText> text;
       char* end = put_real(text.data(), shape.vertices[i].lon);
       *end++ = ' ';
       end = put_real(end, shape.vertices[i].lat);
+      for (const std::vector<double>* extra : {&shape.z, &shape.m}) {
+        if (extra->empty()) continue;
+        *end++ = ' ';
+        end = put_real(end, (*extra)[i]);
+      }
       *end++ = i + 1 < part.end ? ',' : ')';
       out.append(text.data(), end);
     }
@@ -70,19 +80,35 @@ void append_count(std::size_t count, std::string& out) {
   out.append(bytes.data(), bytes.size());
 }
 
-void append_header(std::uint32_t code, std::string& out) {
+void append_name(const Shape& shape, std::uint32_t code, std::string& out) {
+  constexpr std::array kDimensions = {"", "Z ", "M ", "ZM "};
+  out.append(kNames.at(code)).append(kDimensions.at(dimensions_of(shape)));
+}
+
+void append_header(const Shape& shape, std::uint32_t code, std::string& out) {
   out += std::endian::native == std::endian::little ? '\1' : '\0';
-  append_count(code, out);
+  append_count(code + 1000 * dimensions_of(shape), out);
+}
+
+void append_vertices(const Shape& shape, const Shape::Part& part, std::string& out) {
+  const auto append = [&](const auto* first, std::size_t count) {
+    out.append(reinterpret_cast<const char*>(first), count * sizeof *first);
+  };
+  if (dimensions_of(shape) == 0) return append(shape.vertices.data() + part.begin, part.end - part.begin);
+  for (std::size_t i = part.begin; i < part.end; ++i) {
+    append(&shape.vertices[i], 1);
+    if (!shape.z.empty()) append(&shape.z[i], 1);
+    if (!shape.m.empty()) append(&shape.m[i], 1);
+  }
 }
 
 void append_binary(const Shape& shape, Parts member, std::string& out) {
   const std::uint32_t code = code_of(member.front());
-  append_header(code, out);
+  append_header(shape, code, out);
   if (code == kPolygon) append_count(member.size(), out);
   for (const Shape::Part& part : member) {
     if (code != kPoint) append_count(part.end - part.begin, out);
-    out.append(reinterpret_cast<const char*>(shape.vertices.data() + part.begin),
-               (part.end - part.begin) * sizeof(LonLat));
+    append_vertices(shape, part, out);
   }
 }
 
@@ -90,11 +116,12 @@ void append_binary(const Shape& shape, Parts member, std::string& out) {
 
 void encode_wkt(const Shape& shape, ShapeType type, std::string& out) {
   const std::uint32_t code = code_of(shape, type);
-  out = kNames.at(code);
+  out.clear();
+  append_name(shape, code, out);
   if (code == kPoint) return append_text(shape, shape.parts, out);
   out += '(';
   for (Parts rest = shape.parts; !rest.empty();) {
-    if (code == kCollection) out += kNames.at(code_of(rest.front()));
+    if (code == kCollection) append_name(shape, code_of(rest.front()), out);
     append_text(shape, take_member(rest), out);
     out += rest.empty() ? ')' : ',';
   }
@@ -103,7 +130,7 @@ void encode_wkt(const Shape& shape, ShapeType type, std::string& out) {
 void encode_wkb(const Shape& shape, ShapeType type, std::string& out) {
   out.clear();
   if (const std::uint32_t code = code_of(shape, type); code != kPoint) {
-    append_header(code, out);
+    append_header(shape, code, out);
     const auto holes = std::ranges::count(shape.parts, PartRole::kInnerRing, &Shape::Part::role);
     append_count(shape.parts.size() - static_cast<std::size_t>(holes), out);
   }

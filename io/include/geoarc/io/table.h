@@ -53,10 +53,13 @@ struct Shape {
   };
   std::vector<LonLat> vertices;
   std::vector<Part> parts;
+  std::vector<double> z, m;  // One for each vertex where the table has_z or has_m, else empty.
 
   void clear() {
     vertices.clear();
     parts.clear();
+    z.clear();
+    m.clear();
   }
   void add(PartRole role, std::span<const LonLat> part) {
     parts.push_back({role, vertices.size(), vertices.size() + part.size()});
@@ -126,6 +129,8 @@ class Table {
   std::string crs_wkt = "EPSG:4326";
   AngleUnit unit = AngleUnit::kDegrees;  // Of the shapes. Formats with a CRS get them in degrees.
   bool wkt_in_csv = false;               // CSV has the geometry only with this, or with GEOMETRY=AS_WKT.
+  bool has_z = false;
+  bool has_m = false;
 
  private:
   std::size_t rows_;
