@@ -60,7 +60,8 @@ void count_into_table(std::size_t begin, std::size_t end, WriteKeys write_keys, 
 template <class Key, int kGroup, class WriteKeys>
 KeyTotals<std::uint64_t> count_in_tables(Executor& exec, std::size_t count, std::uint64_t limit,
                                          std::size_t tables, const WriteKeys& write_keys) {
-  const std::size_t size = limit + 2;
+  constexpr std::size_t kStretch = 64;  // Of counters, passed over together if all are 0.
+  const std::size_t size = ceil_div(limit + 2, kStretch) * kStretch;
   const auto storage = exec.allocate<std::uint32_t>(tables * size);
   std::uint32_t* const counts = storage.data();
   const std::size_t share = ceil_div(count, tables * kGroup) * kGroup;
@@ -76,10 +77,15 @@ KeyTotals<std::uint64_t> count_in_tables(Executor& exec, std::size_t count, std:
   const std::size_t room = min(count + 1, size);
   const KeyTotals<std::uint64_t> all{exec.allocate<std::uint64_t>(room), exec.allocate<std::uint64_t>(room)};
   std::size_t runs = 0;
-  for (std::size_t key = 0; key < size; ++key) {
-    all.keys[runs] = key;
-    all.totals[runs] = counts[key];
-    runs += counts[key] != 0 ? 1 : 0;
+  for (std::size_t first = 0; first < size; first += kStretch) {
+    std::uint32_t any = 0;
+    for (std::size_t i = 0; i < kStretch; ++i) any |= counts[first + i];
+    if (any == 0) continue;
+    for (std::size_t key = first; key < first + kStretch; ++key) {
+      all.keys[runs] = key;
+      all.totals[runs] = counts[key];
+      runs += counts[key] != 0 ? 1 : 0;
+    }
   }
   return below_limit(all, RunsEnd::of(all.keys.data(), runs), limit);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/grid/cells.h"
+#include "kernels/simd/stream_pairs.h"
 #include "kernels/sphere/validity.h"
 
 namespace geoarc {
@@ -13,6 +14,9 @@ struct PointKeys {
   const LonLat* points;
   std::size_t count;
 
+  PointKeys(const GridView& cells, const LonLat* first, std::size_t size)
+      : grid(cells), points(first), count(size) {}
+
   // Stores kLanes keys. Those of 32 bits must stay below 2^31.
   template <class Key>
   GEOARC_INLINE void operator()(std::size_t group_index, Key* keys) const {
@@ -20,16 +24,13 @@ struct PointKeys {
     Lanes lon;
     Lanes lat;
     if (group.count == kLanes) {
-      gather_pairs([&](int i) { return &points[group.first + i].lon; }, lon, lat);
+      stream_pairs(&points[group.first].lon, lon, lat);
     } else {
       gather_pairs([&](int i) { return &points[group.item(i)].lon; }, lon, lat);
     }
-    Lanes column = grid.from_box(grid.column_of(lon));
-    Lanes row = grid.row_of(lat) - grid.first_row;
-    const MaskOf<Lanes> valid = in_range(lon, lat, grid.unit);
-    const MaskOf<Lanes> inside = valid & (column < grid.columns) & (row >= 0.0) & (row < grid.rows);
-    column = select(inside, column, select(valid, Lanes(0.0), Lanes(1.0)));
-    row = select(inside, row, Lanes(grid.rows));
+    Lanes column;
+    Lanes row;
+    if (!find_roughly(lon, lat, column, row)) find_exactly(lon, lat, column, row);
     if constexpr (sizeof(Key) == 4) {
       const auto narrow = convert<std::int32_t>(mul_add(row, Lanes(grid.columns), column));
       GEOARC_UNROLL for (int i = 0; i < kLanes; ++i) keys[i] = lane(narrow, i);
@@ -37,6 +38,48 @@ struct PointKeys {
       GEOARC_UNROLL for (int i = 0; i < kLanes; ++i) keys[i] = grid.id(lane(column, i), lane(row, i));
     }
   }
+
+ private:
+  // It serves if every lane is clear of the edges and inside the globe's first turn, and takes no division.
+  GEOARC_INLINE bool find_roughly(const Lanes& lon, const Lanes& lat, Lanes& column, Lanes& row) const {
+    const Lanes east = mul_add(lon, Lanes(cells_per_unit_), Lanes(middle_column_));
+    const Lanes north = mul_add(lat, Lanes(cells_per_unit_), Lanes(middle_row_));
+    column = round_even(east);
+    row = round_even(north);
+    const Lanes reach = max(abs(lon), 2.0 * abs(lat));
+    const MaskOf<Lanes> clear =
+        (abs(east - column) < clear_) & (abs(north - row) < clear_) & (reach < reach_);
+    if (bits(clear) != (1U << kLanes) - 1) return false;
+    if (!is_globe_) place_in_box(column, row);
+    return true;
+  }
+
+  GEOARC_INLINE void find_exactly(const Lanes& lon, const Lanes& lat, Lanes& column, Lanes& row) const {
+    column = grid.column_of(lon);
+    row = grid.row_of(lat);
+    place_in_box(column, row);
+    const MaskOf<Lanes> valid = in_range(lon, lat, grid.unit);
+    column = select(valid, column, Lanes(1.0));
+    row = select(valid, row, Lanes(grid.rows));
+  }
+
+  GEOARC_INLINE void place_in_box(Lanes& column, Lanes& row) const {
+    column = grid.from_box(column);
+    row = row - grid.first_row;
+    const MaskOf<Lanes> inside = (column < grid.columns) & (row >= 0.0) & (row < grid.rows);
+    column = select(inside, column, Lanes(0.0));
+    row = select(inside, row, Lanes(grid.rows));
+  }
+
+  double cells_per_unit_ = grid.cells_per_deg * grid.unit_deg;
+  double middle_column_ =
+      180 * grid.cells_per_deg - 0.5;  // Where 0 0 is, with cells' centres at whole numbers.
+  double middle_row_ = 90 * grid.cells_per_deg - 0.5;
+  double clear_ = 0.5 - 0x1p-48 * grid.globe_columns;  // Roundings come to under 2^-50 of the globe's width.
+  double reach_ =
+      (180 - 1e-5 / grid.cells_per_deg) / grid.unit_deg;  // Short of any remainder at 180 or the pole.
+  bool is_globe_ =
+      grid.first_column == 0 && grid.columns == grid.globe_columns && grid.rows == grid.globe_rows;
 };
 
 }  // namespace GEOARC_TARGET

@@ -9,7 +9,7 @@ inline namespace GEOARC_TARGET {
 namespace {
 
 constexpr std::size_t kArcsPerStep = std::size_t{1} << 18;
-constexpr std::size_t kCutsPerStep = std::size_t{1} << 23;  // Each takes about 90 bytes.
+constexpr std::size_t kCutsPerStep = std::size_t{1} << 21;  // Each takes up to 80 bytes.
 constexpr std::uint64_t kMostCutsOfArc = 100'000'000;
 
 struct MarkLastVertices {
