@@ -72,7 +72,7 @@ class Store {
   }
 
   std::size_t occupied_cells() {
-    return std::is_same_v<Total, ValueTotal> ? cells(kEarthRadiusM).size() : merged().by_key.size();
+    return std::is_same_v<Total, ValueTotal> ? cells(kEarthRadiusM).size() : merged().size();
   }
 
   Cells cells([[maybe_unused]] double radius_m) {
@@ -80,9 +80,8 @@ class Store {
       return value_cells(*engine_, on_host());
     } else if constexpr (std::is_same_v<Total, FixedAngle>) {
       const Partial<Total> all = merged();
-      if (all.by_key.size() == 0) return {};
-      return finish(all.memory, "round",
-                    [&](auto& exec) { return run_length_cells(exec, all.by_key, radius_m); });
+      if (all.size() == 0) return {};
+      return finish(all.memory, "round", [&](auto& exec) { return run_length_cells(exec, all, radius_m); });
     } else {
       const KeyTotals<Total> all = on_host();
       Cells counts;
@@ -116,27 +115,32 @@ class Store {
     });
   }
 
+  // On a copy of the list, so that a failure leaves the totals as they were.
   void add(const Partial<Total>& part) {
-    Partials<Total> parts = parts_;
-    if (part.by_key.size() > 0) parts.push_back(part);
-    parts_ = worth_merging(parts) ? Partials<Total>{merge(parts)} : parts;
+    std::vector<Partial<Total>> parts = parts_;
+    if (part.size() > 0) parts.push_back(part);
+    while (worth_merging(parts)) merge_last_two(parts);
+    parts_ = std::move(parts);
   }
 
-  Partial<Total> merge(const Partials<Total>& parts) {
-    const Memory memory = std::ranges::max(parts, {}, &Partial<Total>::memory).memory;
-    return {finish(memory, "merge", [&](auto& exec) { return run_merge(exec, job_, parts); }), memory};
+  void merge_last_two(std::vector<Partial<Total>>& parts) {
+    Partial<Total>& before = parts[parts.size() - 2];
+    const Memory memory = std::max(before.memory, parts.back().memory);
+    before = {finish(memory, "merge", [&](auto& exec) { return run_merge(exec, before, parts.back()); }),
+              memory};
+    parts.pop_back();
   }
 
   Partial<Total> merged() {
-    if (parts_.size() > 1) parts_ = {merge(parts_)};
+    while (parts_.size() > 1) merge_last_two(parts_);
     return parts_.empty() ? Partial<Total>() : parts_.front();
   }
 
   KeyTotals<Total> on_host() {
     const Partial<Total> all = merged();
-    if (all.memory == Memory::kHost) return all.by_key;
+    if (all.memory == Memory::kHost) return all;
     return finish(all.memory, "download", [&](auto& exec) {
-      return KeyTotals<Total>{exec.start_download(all.by_key.keys), exec.download(all.by_key.totals)};
+      return KeyTotals<Total>{exec.start_download(all.keys), exec.download(all.totals)};
     });
   }
 
@@ -155,7 +159,7 @@ class Store {
 
   Engine* engine_;
   BinJob job_;
-  Partials<Total> parts_;
+  std::vector<Partial<Total>> parts_;
 };
 
 // In the order of Binned.

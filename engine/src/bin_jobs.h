@@ -13,20 +13,15 @@ namespace geoarc {
 
 // Unrounded totals by cell or, for values, by cell and slot.
 template <class Total>
-struct Partial {
-  KeyTotals<Total> by_key;
+struct Partial : KeyTotals<Total> {
   Memory memory = Memory::kHost;
 };
 
-template <class Total>
-using Partials = std::vector<Partial<Total>>;
-
-// Merging only when the later parts are as large as the first keeps its cost in step with what was added.
-template <class Total>
-bool worth_merging(const Partials<Total>& parts) {
-  std::size_t later = 0;
-  for (std::size_t part = 1; part < parts.size(); ++part) later += parts[part].by_key.size();
-  return parts.size() > 1 && later >= parts.front().by_key.size();
+// Whether to merge the last two parts. Each part stays under half the size of the one before it, so they
+// are few, and a total is not moved again for every batch that follows it.
+template <class Part>
+bool worth_merging(const std::vector<Part>& parts) {
+  return parts.size() > 1 && 2 * parts.back().size() >= parts[parts.size() - 2].size();
 }
 
 struct BinJob {
@@ -59,7 +54,7 @@ KeyTotals<FixedAngle> run_bin_lines(Exec& exec, const BinJob& job, const Lines& 
 
 // The parts may be on the host or in the executor's memory.
 template <class Exec, class Total>
-KeyTotals<Total> run_merge(Exec& exec, const BinJob& job, const Partials<Total>& parts);
+KeyTotals<Total> run_merge(Exec& exec, const Partial<Total>& a, const Partial<Total>& b);
 
 template <class Exec>
 Cells run_length_cells(Exec& exec, const KeyTotals<FixedAngle>& lengths, double radius_m);

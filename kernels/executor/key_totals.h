@@ -7,7 +7,7 @@
 // total_by_key<Total>(exec, keys, limit, total_of) adds up total_of(i) for each key, and scrambles `keys`.
 // Total's operator+ must be associative and commutative, exactly.
 //
-// Both take at most kMostKeyedItems, with keys up to limit + 1. Those from `limit` on are left out.
+// Both take fewer than 2^31 items, with keys up to limit + 1. Those from `limit` on are left out.
 #pragma once
 
 #include <bit>
@@ -16,8 +16,6 @@
 #include "kernels/executor/buffer.h"
 
 namespace geoarc {
-
-inline constexpr std::size_t kMostKeyedItems = (std::size_t{1} << 31) - 1;
 
 template <class Total>
 struct KeyTotals {

@@ -1,8 +1,9 @@
 // Lengths of lines by grid cell: plan each arc's passage, find its cuts, and add up the pieces by cell.
 #include "engine/src/pipelines/bin_merge.h"
-#include "engine/src/pipelines/layer.h"
+#include "engine/src/pipelines/usable.h"
+#include "geoarc/error.h"
+#include "kernels/executor/by_key.h"
 #include "kernels/grid/cuts.h"
-#include "kernels/sphere/validity.h"
 
 namespace geoarc {
 inline namespace GEOARC_TARGET {
@@ -22,31 +23,10 @@ struct MarkLastVertices {
   }
 };
 
-struct RefusedVertex {
-  LinesView lines;
-  const bool* starts_arc;
-
-  GEOARC_INLINE VertexIndex operator()(std::size_t vertex) const {
-    const LonLat* const at = lines.vertices + vertex;
-    const bool refused =
-        !in_range(at[0], lines.unit) || (starts_arc[vertex] && in_range(at[1], lines.unit) &&
-                                         antipodal(position(at[0], lines.unit), position(at[1], lines.unit)));
-    return refused ? static_cast<VertexIndex>(vertex) : kNoVertex;
-  }
-};
-
-struct Least {
-  GEOARC_INLINE VertexIndex operator()(VertexIndex a, VertexIndex b) const { return min(a, b); }
-};
-
-// For each vertex, whether an arc starts there. Throws for a refused one.
-Buffer<bool> checked_arcs(Executor& exec, const Layer& layer) {
-  const LinesView& lines = layer.view();
+// For each vertex, whether an arc starts there.
+Buffer<bool> mark_arcs(Executor& exec, const LinesView& lines) {
   const Buffer<bool> starts_arc = filled(exec, lines.vertex_count, true);
   exec.for_each(lines.part_count, MarkLastVertices{lines, starts_arc.data()});
-  const VertexIndex refused =
-      exec.reduce(lines.vertex_count, kNoVertex, RefusedVertex{lines, starts_arc.data()}, Least());
-  if (refused != kNoVertex) layer.refuse(exec, refused);
   return starts_arc;
 }
 
@@ -133,6 +113,12 @@ struct WritePieces : Cuts {
   }
 };
 
+struct LengthAt {
+  const FixedAngle* lengths;
+
+  GEOARC_INLINE FixedAngle operator()(std::size_t i) const { return lengths[i]; }
+};
+
 KeyTotals<FixedAngle> bin_pieces(Executor& exec, Cuts cuts) {
   const auto cells = exec.allocate<std::uint64_t>(cuts.count);
   const auto lengths = exec.allocate<FixedAngle>(cuts.count);
@@ -144,7 +130,7 @@ KeyTotals<FixedAngle> bin_pieces(Executor& exec, Cuts cuts) {
     exec.for_each(lane_groups(cuts.count), FindCuts{cuts}, kHeavyGrain);
     exec.for_each(cuts.count, WritePieces{cuts, cells.data(), lengths.data()});
   }
-  return total_by_key<FixedAngle>(exec, cells, cuts.grid.size(), TotalAt<FixedAngle>{lengths.data()});
+  return total_by_key<FixedAngle>(exec, cells, cuts.grid.size(), LengthAt{lengths.data()});
 }
 
 // In steps of whole arcs.
@@ -181,10 +167,11 @@ struct WriteMetres {
 template <class Exec>
 KeyTotals<FixedAngle> run_bin_lines(Exec& exec, const BinJob& job, const Lines& lines) {
   const Layer layer(exec, lines, 0);
-  const Buffer<bool> starts_arc = checked_arcs(exec, layer);
+  require_usable(exec, layer);
+  const Buffer<bool> starts_arc = mark_arcs(exec, layer.view());
   const GridView grid(job.grid.layout(), lines.unit);
   const std::size_t step = job.step(kArcsPerStep);
-  Merger<FixedAngle> merger(job);
+  Merger<FixedAngle> merger;
   for (std::size_t first = 0; first < starts_arc.size(); first += step) {
     const auto passages = exec.template allocate<Passage>(min(step, starts_arc.size() - first));
     exec.for_each(lane_groups(passages.size()),
@@ -209,7 +196,7 @@ Cells run_length_cells(Exec& exec, const KeyTotals<FixedAngle>& lengths, double 
 }
 
 template KeyTotals<FixedAngle> run_bin_lines(Executor&, const BinJob&, const Lines&);
-template KeyTotals<FixedAngle> run_merge(Executor&, const BinJob&, const Partials<FixedAngle>&);
+template KeyTotals<FixedAngle> run_merge(Executor&, const Partial<FixedAngle>&, const Partial<FixedAngle>&);
 template Cells run_length_cells(Executor&, const KeyTotals<FixedAngle>&, double);
 
 }  // namespace geoarc

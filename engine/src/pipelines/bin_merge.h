@@ -1,56 +1,126 @@
-// Totals that a pipeline makes batch by batch, merged into one.
+// Totals that were made batch by batch, merged into one.
 #pragma once
 
 #include "engine/src/bin_jobs.h"
-#include "geoarc/error.h"
-#include "kernels/executor/by_key.h"
+#include "kernels/executor/executor.h"
 
 namespace geoarc {
 inline namespace GEOARC_TARGET {
 
+// Two ascending lists, of which each work item takes an equal stretch of the merged order. Of two equal
+// keys a's comes first, and takes b's total with it.
 template <class Total>
-struct TotalAt {
-  const Total* totals;
+struct MergeOfTwo {
+  static constexpr std::size_t kStretch = 8 * Executor::kRunOfItems;
 
-  GEOARC_INLINE Total operator()(std::size_t i) const { return totals[i]; }
+  struct List {
+    const std::uint64_t* keys;
+    const Total* totals;
+    std::size_t size;
+
+    GEOARC_INLINE std::uint64_t key(std::size_t i) const { return i < size ? keys[i] : UINT64_MAX; }
+  };
+  List a, b;
+
+  // Calls found(key, place in a, place in b) for each key that the stretch owns.
+  template <class Found>
+  GEOARC_INLINE void walk(std::size_t stretch, const Found& found) const {
+    const std::size_t first = stretch * kStretch;
+    std::size_t i = first - min(first, b.size);
+    for (std::size_t end = min(first, a.size); i < end;) {
+      const std::size_t middle = (i + end) / 2;
+      if (a.keys[middle] <= b.keys[first - middle - 1]) {
+        i = middle + 1;
+      } else {
+        end = middle;
+      }
+    }
+    std::size_t j = first - i;
+    if (i > 0 && a.keys[i - 1] == b.key(j)) ++j;
+    while (i + j < min(first + kStretch, a.size + b.size)) {
+      const std::uint64_t in_a = a.key(i);
+      const std::uint64_t in_b = b.key(j);
+      found(min(in_a, in_b), i, j);
+      i += in_a <= in_b ? 1 : 0;
+      j += in_b <= in_a ? 1 : 0;
+    }
+  }
+
+  // How many keys the stretch owns.
+  GEOARC_INLINE std::uint64_t operator()(std::size_t stretch) const {
+    std::uint64_t count = 0;
+    walk(stretch, [&](std::uint64_t, std::size_t, std::size_t) { ++count; });
+    return count;
+  }
 };
+
+template <class Total>
+struct WriteMerged {
+  MergeOfTwo<Total> merge;
+  const std::uint64_t* offsets;
+  std::uint64_t* keys;
+  Total* totals;
+
+  GEOARC_INLINE void operator()(std::size_t stretch) const {
+    std::uint64_t row = offsets[stretch];
+    merge.walk(stretch, [&](std::uint64_t key, std::size_t i, std::size_t j) {
+      const bool in_a = merge.a.key(i) == key;
+      const Total& one = in_a ? merge.a.totals[i] : merge.b.totals[j];
+      keys[row] = key;
+      totals[row++] = in_a && merge.b.key(j) == key ? one + merge.b.totals[j] : one;
+    });
+  }
+};
+
+template <class Total>
+KeyTotals<Total> merge_lists(Executor& exec, const MergeOfTwo<Total>& merge) {
+  constexpr std::size_t kGrain = 16;
+  const Ranges ranges =
+      make_ranges(exec, ceil_div(merge.a.size + merge.b.size, merge.kStretch), merge, kGrain);
+  KeyTotals<Total> all{exec.allocate<std::uint64_t>(ranges.items), exec.allocate<Total>(ranges.items)};
+  exec.for_each(ranges.owners(),
+                WriteMerged<Total>{merge, ranges.offsets.data(), all.keys.data(), all.totals.data()}, kGrain);
+  return all;
+}
 
 template <class Total>
 class Merger {
  public:
-  explicit Merger(const BinJob& job) : job_(&job) {}
-
   void add(Executor& exec, const KeyTotals<Total>& part) {
-    if (part.size() > 0) parts_.push_back({part});
-    if (worth_merging(parts_)) merged(exec);
+    if (part.size() > 0) parts_.push_back(part);
+    while (worth_merging(parts_)) merge_last_two(exec);
   }
 
   KeyTotals<Total> merged(Executor& exec) {
-    if (parts_.size() > 1) parts_ = {{run_merge(exec, *job_, parts_)}};
-    return parts_.empty() ? KeyTotals<Total>() : parts_.front().by_key;
+    while (parts_.size() > 1) merge_last_two(exec);
+    return parts_.empty() ? KeyTotals<Total>() : parts_.front();
   }
 
  private:
-  const BinJob* job_;
-  Partials<Total> parts_;
+  void merge_last_two(Executor& exec) {
+    const KeyTotals<Total> b = parts_.back();
+    parts_.pop_back();
+    KeyTotals<Total>& a = parts_.back();
+    a = merge_lists<Total>(
+        exec, {{a.keys.data(), a.totals.data(), a.size()}, {b.keys.data(), b.totals.data(), b.size()}});
+  }
+
+  std::vector<KeyTotals<Total>> parts_;
 };
 
 }  // namespace GEOARC_TARGET
 
 template <class Exec, class Total>
-KeyTotals<Total> run_merge(Exec& exec, const BinJob& job, const Partials<Total>& parts) {
-  std::size_t count = 0;
-  for (const Partial<Total>& part : parts) count += part.by_key.size();
-  if (count > kMostKeyedItems) throw InputError("the grid has too many occupied cells. Use larger ones");
-  const auto keys = exec.template allocate<std::uint64_t>(count);
-  const auto totals = exec.template allocate<Total>(count);
-  std::size_t at = 0;
-  for (const Partial<Total>& part : parts) {
-    exec.copy(part.by_key.keys.data(), part.by_key.size(), keys.data() + at);
-    exec.copy(part.by_key.totals.data(), part.by_key.size(), totals.data() + at);
-    at += part.by_key.size();
-  }
-  return total_by_key<Total>(exec, keys, job.key_limit<Total>(), TotalAt<Total>{totals.data()});
+KeyTotals<Total> run_merge(Exec& exec, const Partial<Total>& a, const Partial<Total>& b) {
+  const auto input = [&]<class T>(const Buffer<T>& column, Memory memory) {
+    return exec.input(View<const T>(std::span<const T>(column.data(), column.size()), memory));
+  };
+  const auto a_keys = input(a.keys, a.memory);
+  const auto a_totals = input(a.totals, a.memory);
+  const auto b_keys = input(b.keys, b.memory);
+  const auto b_totals = input(b.totals, b.memory);
+  return merge_lists<Total>(
+      exec, {{a_keys.data(), a_totals.data(), a.size()}, {b_keys.data(), b_totals.data(), b.size()}});
 }
 
 }  // namespace geoarc

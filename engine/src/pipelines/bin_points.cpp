@@ -2,13 +2,14 @@
 #include "engine/src/pipelines/bin_merge.h"
 #include "engine/src/pipelines/contact_search.h"
 #include "engine/src/pipelines/points.h"
+#include "kernels/executor/by_key.h"
 #include "kernels/grid/point_keys.h"
 
 namespace geoarc {
 inline namespace GEOARC_TARGET {
 namespace {
 
-// Merging costs several times what counting does, so steps are large.
+// Steps are large, since each one more costs a merge.
 constexpr std::size_t kPointsPerStep = std::size_t{1} << 28;
 constexpr std::size_t kValuesPerStep = std::size_t{1} << 25;
 constexpr std::size_t kContactsPerStep = std::size_t{1} << 18;
@@ -48,7 +49,7 @@ KeyTotals<Total> bin_in_steps(Executor& exec, const BinJob& job, const PointLaye
                               const TotalOfStep& total_of_step) {
   const PointsView& points = layer.view();
   const GridView grid(job.grid.layout(), points.unit);
-  Merger<Total> merger(job);
+  Merger<Total> merger;
   for (std::size_t first = 0; first < points.count; first += step) {
     const KeyTotals<Total> part =
         total_of_step(PointKeys{grid, points.coordinates + first, min(step, points.count - first)}, first);
@@ -71,7 +72,7 @@ struct CopyPositions {
 struct ContactCounter {
   GridView grid;
   std::size_t step;
-  Merger<std::uint64_t> counted;
+  Merger<std::uint64_t> counted{};
   Queue<LonLat> waiting{};
 
   void add(Executor& worker, const Buffer<Contact>& batch) {
@@ -114,18 +115,14 @@ template <class Exec>
 KeyTotals<std::uint64_t> run_bin_contacts(Exec& exec, const BinJob& job, const IntersectJob& contacts) {
   ContactQuery query(exec, contacts);
   const GridView grid(job.grid.layout(), contacts.options.sphere.unit);
-  std::vector<ContactCounter> counters(exec.workers(),
-                                       {grid, job.step(kContactsPerStep), Merger<std::uint64_t>(job)});
+  std::vector<ContactCounter> counters(exec.workers(), {grid, job.step(kContactsPerStep)});
   find_contacts(exec, query, Positions::kNeeded, [&](Executor& worker, const Buffer<Contact>& batch) {
     counters[worker.worker_number()].add(worker, batch);
   });
-  Partials<std::uint64_t> parts(counters.size());
-  exec.for_each_worker([&](Executor& worker) {
-    ContactCounter& counter = counters[worker.worker_number()];
-    counter.count_waiting(worker);
-    parts[worker.worker_number()].by_key = counter.counted.merged(worker);
-  });
-  const KeyTotals<std::uint64_t> all = parts.size() == 1 ? parts.front().by_key : run_merge(exec, job, parts);
+  exec.for_each_worker([&](Executor& worker) { counters[worker.worker_number()].count_waiting(worker); });
+  Merger<std::uint64_t> merger;
+  for (ContactCounter& counter : counters) merger.add(exec, counter.counted.merged(exec));
+  const KeyTotals<std::uint64_t> all = merger.merged(exec);
   exec.end_stage("bin");
   return all;
 }
@@ -133,7 +130,8 @@ KeyTotals<std::uint64_t> run_bin_contacts(Exec& exec, const BinJob& job, const I
 template KeyTotals<std::uint64_t> run_bin_points(Executor&, const BinJob&, const Points&);
 template KeyTotals<ValueTotal> run_bin_values(Executor&, const BinJob&, const Points&, View<const double>);
 template KeyTotals<std::uint64_t> run_bin_contacts(Executor&, const BinJob&, const IntersectJob&);
-template KeyTotals<std::uint64_t> run_merge(Executor&, const BinJob&, const Partials<std::uint64_t>&);
-template KeyTotals<ValueTotal> run_merge(Executor&, const BinJob&, const Partials<ValueTotal>&);
+template KeyTotals<std::uint64_t> run_merge(Executor&, const Partial<std::uint64_t>&,
+                                            const Partial<std::uint64_t>&);
+template KeyTotals<ValueTotal> run_merge(Executor&, const Partial<ValueTotal>&, const Partial<ValueTotal>&);
 
 }  // namespace geoarc
