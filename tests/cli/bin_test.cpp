@@ -1,4 +1,5 @@
 #include <numbers>
+#include <numeric>
 
 #include "cli/cli.h"
 
@@ -42,6 +43,13 @@ TEST_F(BinVerb, MeasuresLinesAndDensities) {
   EXPECT_THAT(
       table("geoarc bin points.csv --cell 90 --bbox 0,0,1,1 --radius 1km --per-km2").numbers("per_km2"),
       ElementsAre(DoubleEq(8 / std::numbers::pi)));
+}
+
+TEST_F(BinVerb, CellsAddUpToTheTotalLength) {
+  write_wkt("far.csv", {"LINESTRING (20 75,-160 62,170 -80,0 -90)", "POLYGON ((170 0,-170 5,175 40,170 0))"});
+  const std::vector<double> cells = table("geoarc bin far.csv --cell 0.7").numbers("length");
+  const double total = table("geoarc length far.csv --total").numbers("length").at(0);
+  EXPECT_NEAR(std::reduce(cells.begin(), cells.end()), total, 1e-14 * total);
 }
 
 TEST_F(BinVerb, BinsContacts) {

@@ -7,6 +7,7 @@
 #include "engine/bin_checks.h"
 #include "geoarc/error.h"
 #include "support/back_ends.h"
+#include "support/device_array.h"
 #include "support/generators.h"
 
 namespace geoarc::test {
@@ -211,7 +212,8 @@ TEST_P(EveryBackEnd, BinSumsMatchTheOracleInAnyOrderOrBatches) {
     }
     return sums;
   }();
-  const Cells cells = bin(engine(), Points{crowd()}, values, grid);
+  const Cells cells = bin(engine(), Points{DeviceArray(crowd(), on_gpu()).input()},
+                          DeviceArray(values, on_gpu()).input(), grid);
   ASSERT_EQ(cells.size(), want.size());
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const oracle::Real& sum = want.at(row_and_column(grid, cells.id[i]));
