@@ -11,8 +11,10 @@ add_library(geoarc_engine SHARED
   ${executor}/pool.cpp
   src/arguments.cpp
   src/bin.cpp
+  src/batches.cpp
   src/check.cpp
   src/densify.cpp
+  src/contact_batches.cpp
   src/engine.cpp
   src/flat/cut.cpp
   src/flat/join.cpp
@@ -27,6 +29,9 @@ add_library(geoarc_engine SHARED
   src/nearest.cpp
   src/queries.cpp
   src/snap.cpp
+  src/memory.cpp
+  src/merge_contacts.cpp
+  src/slice.cpp
   src/state.cpp
   src/total.cpp
   src/tracks.cpp

@@ -19,7 +19,7 @@
 #else
 #define GEOARC_LAMBDA [=]
 #define GEOARC_DEVICE
-#ifdef __OPTIMIZE__
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)  // Forced inlining makes those builds slow.
 #define GEOARC_INLINE __attribute__((always_inline)) inline
 #else
 #define GEOARC_INLINE inline

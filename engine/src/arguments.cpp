@@ -24,6 +24,10 @@ void require_valid(const Lines& lines) {
     throw InputError("a layer may have at most " + std::to_string(kMaxVertices) +
                      " vertices, parts or features");
   }
+  require_offsets(lines);
+}
+
+void require_offsets(const Lines& lines) {
   require_offsets(lines.part_offsets, lines.vertices.size(), "part_offsets");
   if (!lines.feature_offsets.empty())
     require_offsets(lines.feature_offsets, lines.part_count(), "feature_offsets");

@@ -1,18 +1,37 @@
 #include "geoarc/intersect.h"
 
-#include "engine/src/workloads.h"
+#include "engine/src/contact_batches.h"
+#include "engine/src/merge_contacts.h"
 
 namespace geoarc {
 namespace {
 
-Contacts rows_of(Engine& engine, const IntersectJob& job) {
-  return engine.state().run(checked_workload(engine, job),
-                            [&](auto& exec) { return run_intersect(exec, job); });
+void find_rows(Engine& engine, const IntersectJob& job, const Stream<Contacts>& stream, bool streams) {
+  const auto search = [](Batch& batch, const IntersectJob& piece) {
+    OrderedContacts found = batch.run([&](auto& exec) { return run_intersect(exec, piece); });
+    if (piece.is_one_of_several) batch.hold(2 * bytes_of(found));  // Merging takes as much again.
+    return found;
+  };
+  contacts_in_batches(engine, job, stream.shares, streams, search, [&](std::vector<OrderedContacts> pieces) {
+    stream.take(merge(engine, std::move(pieces)));
+  });
 }
 
-ContactCounts counts_of(Engine& engine, const IntersectJob& job) {
-  return engine.state().run(checked_workload(engine, job),
-                            [&](auto& exec) { return run_count_contacts(exec, job); });
+Contacts rows_of(Engine& engine, const IntersectJob& job) {
+  std::vector<Contacts> batches;
+  find_rows(engine, job, {[&](const Contacts& batch) { batches.push_back(batch); }}, false);
+  return concatenate(engine, std::move(batches));
+}
+
+ContactCounts counts_of(Engine& engine, const IntersectJob& job, const Shares& shares) {
+  ContactCounts total;
+  const auto search = [](Batch& batch, const IntersectJob& piece) {
+    return batch.run([&](auto& exec) { return run_count_contacts(exec, piece); });
+  };
+  contacts_in_batches(engine, job, shares, false, search, [&](const std::vector<ContactCounts>& pieces) {
+    for (const ContactCounts& piece : pieces) total += piece;
+  });
+  return total;
 }
 
 }  // namespace
@@ -25,13 +44,24 @@ Contacts intersect(Engine& engine, const Operand& a, const IntersectOptions& opt
   return rows_of(engine, {a, nullptr, options});
 }
 
-ContactCounts count_contacts(Engine& engine, const Operand& a, const Operand& b,
-                             const IntersectOptions& options) {
-  return counts_of(engine, {a, &b, options});
+void intersect(Engine& engine, const Operand& a, const Operand& b, const IntersectOptions& options,
+               const Stream<Contacts>& stream) {
+  find_rows(engine, {a, &b, options}, stream, true);
 }
 
-ContactCounts count_contacts(Engine& engine, const Operand& a, const IntersectOptions& options) {
-  return counts_of(engine, {a, nullptr, options});
+void intersect(Engine& engine, const Operand& a, const IntersectOptions& options,
+               const Stream<Contacts>& stream) {
+  find_rows(engine, {a, nullptr, options}, stream, true);
+}
+
+ContactCounts count_contacts(Engine& engine, const Operand& a, const Operand& b,
+                             const IntersectOptions& options, const Shares& shares) {
+  return counts_of(engine, {a, &b, options}, shares);
+}
+
+ContactCounts count_contacts(Engine& engine, const Operand& a, const IntersectOptions& options,
+                             const Shares& shares) {
+  return counts_of(engine, {a, nullptr, options}, shares);
 }
 
 }  // namespace geoarc

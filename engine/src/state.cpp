@@ -5,6 +5,7 @@
 #include <string>
 
 #include "geoarc/error.h"
+#include "geoarc/memory.h"
 
 namespace geoarc {
 namespace {
@@ -50,7 +51,9 @@ Engine::State::State(const EngineOptions& options)
       id_(next_engine_id()),
       threads_(options.threads != 0 ? options.threads : default_thread_count()),
       simd_(widest_simd_up_to(options.max_simd)),
-      host_pool_(make_host_pool()) {
+      host_pool_(make_host_pool()),
+      host_budget_(options.memory_bytes != 0 ? options.memory_bytes : memory_cap() / 2) {
+  host_pool_->set_capacity(host_budget_);
   if (options.threads < 0 || options.threads > kMostThreads) {
     throw UsageError("the number of threads must be from 0 (all) to " + std::to_string(kMostThreads));
   }
@@ -59,7 +62,13 @@ Engine::State::State(const EngineOptions& options)
 
 void Engine::State::start_gpu() {
 #ifdef GEOARC_WITH_CUDA
-  if (!gpu_) gpu_ = std::make_shared<Gpu>(options_.cuda_stream, threads_);
+  if (gpu_) return;
+  gpu_ = std::make_shared<Gpu>(options_.cuda_stream, threads_);
+  // The driver takes some for kernels' code and stacks as they first run.
+  gpu_budget_ = Gpu::free_bytes() / 8 * 7;
+  if (options_.gpu_memory_bytes != 0) gpu_budget_ = std::min(gpu_budget_, options_.gpu_memory_bytes);
+  gpu_->device_pool().set_capacity(gpu_budget_);
+  gpu_->page_locked_pool().set_capacity(host_budget_);
 #else
   throw DeviceError("there is no GPU to use: this geoarc was built without CUDA");
 #endif
@@ -105,38 +114,73 @@ Device Engine::State::choose(const Workload& workload) {
                                                                                   : Device::kCpu;
 }
 
-Engine::State::Call::Call(State& state, const Workload& workload) : state_(state), lock_(state.mutex_) {
-  if (workload.continues) earlier_ = state.report_;
-  state.report_.device = state.choose(workload);
-  state.host_pool_->begin_call();
+Device Engine::State::device_for(const Workload& workload) {
+  const std::lock_guard lock(mutex_);
+  return choose(workload);
+}
+
+std::size_t Engine::State::budget(Device device) const {
+  return device == Device::kGpu ? gpu_budget_ : host_budget_;
+}
+
+void Engine::State::count_batch() {
+  const std::lock_guard lock(mutex_);
+  ++report_.batches;
+}
+
+std::future<Column<LonLat>> Engine::State::start_upload([[maybe_unused]] std::span<const LonLat> vertices) {
 #ifdef GEOARC_WITH_CUDA
-  if (device() == Device::kGpu) {
+  // Between calls no kernel is queued, so any block from the pool is free for another stream.
+  const Call call(*this, {.bound_to = Device::kGpu, .continues = true});
+  if (!uploader_) uploader_ = std::make_shared<Gpu>(nullptr, threads_);
+  const Column<LonLat> uploaded(gpu_->device_pool().take(vertices.size_bytes()), vertices.size());
+  return std::async(std::launch::async, [this, vertices, uploaded] {
+    const std::lock_guard lock(upload_mutex_);
+    uploader_->make_current();
+    uploader_->upload(vertices.data(), vertices.size_bytes(), uploaded.data());
+    uploader_->wait();
+    return uploaded;
+  });
+#else
+  return {};
+#endif
+}
+
+Engine::State::Call::Call(State& state, const Workload& workload)
+    : state_(state),
+      lock_(state.mutex_),
+      watch_(state.options_.progress, workload.done_before),
+      peak_bytes_(workload.peak_bytes) {
+  const Device chosen = state.choose(workload);
+  if (!workload.continues) state.report_ = {};
+  state.report_.device = chosen;
+  clock_.resume(state.report_.stages);
+  state.host_pool_->begin_call(workload.host_limit);
+#ifdef GEOARC_WITH_CUDA
+  if (chosen == Device::kGpu) {
     callers_gpu_ = state.gpu_->make_current();
     state.gpu_->device_pool().begin_call();
-    state.gpu_->page_locked_pool().begin_call();
-    if (!workload.continues) clock_.end_stage("start GPU");
+    state.gpu_->page_locked_pool().begin_call(workload.host_limit);
   }
 #endif
 }
 
 Engine::State::Call::~Call() {
   CallReport& report = state_.report_;
-  report.stages = clock_.stages();
-  report.device_allocations = 0;
-  report.peak_bytes = state_.host_pool_->usage().peak_bytes;
+  report.stages = clock_.take_stages();
+  std::size_t peak_bytes = state_.host_pool_->end_call().peak_bytes;
 #ifdef GEOARC_WITH_CUDA
   if (device() == Device::kGpu) {
     const Gpu& gpu = *state_.gpu_;
     gpu.wait_ignoring_failure();  // After an exception, copies from the caller's arrays may still be queued.
     Gpu::restore_current(callers_gpu_);
-    report.device_allocations =
-        gpu.device_pool().usage().allocations + gpu.page_locked_pool().usage().allocations;
-    report.peak_bytes = gpu.device_pool().usage().peak_bytes;
+    const Pool::Usage on_device = gpu.device_pool().end_call();
+    report.device_allocations += on_device.allocations + gpu.page_locked_pool().end_call().allocations;
+    peak_bytes = on_device.peak_bytes;
   }
 #endif
-  report.stages.insert(report.stages.begin(), earlier_.stages.begin(), earlier_.stages.end());
-  report.device_allocations += earlier_.device_allocations;
-  report.peak_bytes = std::max(report.peak_bytes, earlier_.peak_bytes);
+  report.peak_bytes = std::max(report.peak_bytes, peak_bytes);
+  if (peak_bytes_ != nullptr) *peak_bytes_ = std::max(*peak_bytes_, peak_bytes);
 }
 
 }  // namespace geoarc

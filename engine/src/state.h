@@ -1,12 +1,13 @@
 // What an Engine owns, and how a call reaches the back end that runs it.
 #pragma once
 
-#include <initializer_list>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <optional>
 
 #include "geoarc/engine.h"
+#include "geoarc/geometry.h"
 #include "kernels/executor/cpu_executor.h"
 
 #ifdef GEOARC_WITH_CUDA
@@ -23,7 +24,12 @@ struct Workload {
   std::size_t transfer_bytes = 0;    // To the GPU and back.
   int round_trips = 1;               // How often the host waits for the GPU.
   std::optional<Device> bound_to{};  // Where inputs or a kept index already are.
-  bool continues = false;            // It finishes the last call, and adds to that one's report.
+
+  // For one step of a longer call:
+  bool continues = false;             // It adds to the last step's report.
+  std::size_t host_limit = SIZE_MAX;  // It throws OverLimit rather than take more pooled host memory.
+  double done_before = 0;             // For progress.
+  std::size_t* peak_bytes = nullptr;  // Raised to what it took on its device.
 
   template <class T>
   void add_input(View<T> elements) {
@@ -60,15 +66,26 @@ class Engine::State {
     Call call(*this, workload);
 #ifdef GEOARC_WITH_CUDA
     if (call.device() == Device::kGpu) {
-      CudaExecutor exec(*gpu_, options_.batch_size, call.clock());
+      CudaExecutor exec(*gpu_, options_.batch_size, call.clock(), call.watch());
       return pipeline(exec);
     }
 #endif
     return with_simd(simd_, [&](auto type) -> decltype(auto) {
-      typename decltype(type)::type exec(*host_pool_, threads_, options_.batch_size, call.clock());
+      typename decltype(type)::type exec(*host_pool_, threads_, options_.batch_size, call.clock(),
+                                         call.watch());
       return pipeline(exec);
     });
   }
+
+  // The device that run() would pick, and the working memory that a call may use there.
+  Device device_for(const Workload& workload);
+  std::size_t budget(Device device) const;
+  void count_batch();
+
+  // Copies to the GPU on a thread and a stream of its own, while calls run.
+  std::future<Column<LonLat>> start_upload(std::span<const LonLat> vertices);
+
+  std::shared_ptr<void> allocate_on_host(std::size_t bytes) { return host_pool_->take(bytes); }
 
   // Inside run(): the device that was picked.
   Device running_on() const { return report_.device; }
@@ -88,13 +105,15 @@ class Engine::State {
 
     Device device() const { return state_.report_.device; }
     StageClock* clock() { return state_.options_.timing ? &clock_ : nullptr; }
+    CallWatch* watch() { return state_.options_.progress ? &watch_ : nullptr; }
 
    private:
     State& state_;
     std::lock_guard<std::mutex> lock_;
     StageClock clock_;
+    CallWatch watch_;
+    std::size_t* peak_bytes_;
     int callers_gpu_ = 0;
-    CallReport earlier_;
   };
 
   Device choose(const Workload& workload);
@@ -108,7 +127,9 @@ class Engine::State {
   Simd simd_;
   std::mutex mutex_;
   std::shared_ptr<Pool> host_pool_;
-  std::shared_ptr<Gpu> gpu_;
+  std::shared_ptr<Gpu> gpu_, uploader_;
+  std::mutex upload_mutex_;
+  std::size_t host_budget_, gpu_budget_ = 0;
   bool gpu_is_missing_ = false;
   CallReport report_;
 };

@@ -66,7 +66,7 @@ void add_operand(Workload& workload, const Engine& engine, const Operand& operan
     workload.bind(index->state().device);
     return;
   }
-  require_valid(operand.lines());
+  require_offsets(operand.lines());
   workload.add_input(operand.lines().vertices);
   workload.thread_seconds += kIndexSecondsPerVertex * static_cast<double>(operand.lines().vertices.size());
   workload.round_trips += 4;

@@ -9,6 +9,7 @@
 
 #include "geoarc/engine.h"
 #include "kernels/executor/buffer.h"
+#include "kernels/executor/call_watch.h"
 #include "kernels/executor/cpu_sort.h"
 #include "kernels/executor/cpu_threads.h"
 #include "kernels/executor/pool.h"
@@ -25,8 +26,8 @@ class CpuExecutor {
   // Consecutive items that should share a thread, where they can share work such as a bisection.
   static constexpr std::size_t kRunOfItems = 128;
 
-  CpuExecutor(Pool& pool, int threads, std::size_t batch_size, StageClock* clock)
-      : pool_(&pool), threads_(threads), batch_size_(batch_size), clock_(clock) {}
+  CpuExecutor(Pool& pool, int threads, std::size_t batch_size, StageClock* clock, CallWatch* watch)
+      : pool_(&pool), threads_(threads), batch_size_(batch_size), clock_(clock), watch_(watch) {}
 
   // How many items a multi-step search should take at a time: here, what stays in cache.
   std::size_t batch_size() const { return batch_size_ != 0 ? batch_size_ : 1024; }
@@ -168,7 +169,7 @@ class CpuExecutor {
 
  private:
   CpuExecutor worker(TaskGroup* group, int number) const {
-    CpuExecutor one(*pool_, 1, batch_size_, nullptr);
+    CpuExecutor one(*pool_, 1, batch_size_, nullptr, watch_);
     one.group_ = group;
     one.worker_number_ = number;
     return one;
@@ -187,6 +188,7 @@ class CpuExecutor {
   void for_ranges(std::size_t count, std::size_t grain, const F& f) const {
     const std::size_t ranges = (count + grain - 1) / grain;
     run_jobs(threads_, ranges, [&](std::size_t range, int thread) {
+      if (watch_ != nullptr) watch_->poll();
       f(range * grain, std::min(count, (range + 1) * grain), thread);
     });
   }
@@ -216,6 +218,7 @@ class CpuExecutor {
   int threads_;
   std::size_t batch_size_;
   StageClock* clock_;
+  CallWatch* watch_;
   TaskGroup* group_ = nullptr;
   int worker_number_ = 0;
 };

@@ -145,8 +145,7 @@ void CudaExecutor::sort(std::span<const Buffer<T>> pieces, const KeyOf& key_of, 
     table[pieces.size() + piece] = reinterpret_cast<std::uint64_t>(pieces[piece].data());
   }
   if (count == 0) return;
-  if (count > UINT32_MAX)
-    throw DeviceError("the GPU sorts at most 2^32 rows at once. Run this job on the CPU.");
+  if (count > UINT32_MAX) throw GpuFull("the GPU sorts at most 2^32 rows at once. Run this job on the CPU.");
   const auto uploaded = pieces.size() > 1 ? input<std::uint64_t>(table) : Buffer<const std::uint64_t>();
   const launches::Pieces<T> items{uploaded.data(), pieces.size(), pieces[0].data()};
   const Buffer<std::uint64_t> key_storage = allocate<std::uint64_t>(2 * count);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernels/executor/buffer.h"
+#include "kernels/executor/call_watch.h"
 #include "kernels/executor/gpu.h"
 #include "kernels/executor/stage_clock.h"
 
@@ -16,8 +17,8 @@ class CudaExecutor {
   static constexpr std::size_t kGrain = 0;
   static constexpr std::size_t kRunOfItems = 1;
 
-  CudaExecutor(Gpu& gpu, std::size_t batch_size, StageClock* clock)
-      : gpu_(&gpu), batch_size_(batch_size), clock_(clock) {}
+  CudaExecutor(Gpu& gpu, std::size_t batch_size, StageClock* clock, CallWatch* watch)
+      : gpu_(&gpu), batch_size_(batch_size), clock_(clock), watch_(watch) {}
 
   // Enough to hide a launch and its wait, and few enough to stay far from a display's watchdog.
   std::size_t batch_size() const { return batch_size_ != 0 ? batch_size_ : std::size_t{4} << 20; }
@@ -56,7 +57,10 @@ class CudaExecutor {
     gpu_->copy(buffer.data(), buffer.size() * sizeof(T), column.block().get());
     return column;
   }
-  void wait() const { gpu_->wait(); }
+  void wait() const {
+    gpu_->wait();
+    if (watch_ != nullptr) watch_->poll();
+  }
 
   template <class T>
   Column<T> download(const Buffer<T>& buffer) const {
@@ -120,6 +124,7 @@ class CudaExecutor {
   Gpu* gpu_;
   std::size_t batch_size_;
   StageClock* clock_;
+  CallWatch* watch_;
 };
 
 }  // namespace geoarc

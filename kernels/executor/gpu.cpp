@@ -25,19 +25,21 @@ void* try_to_allocate(std::size_t bytes) {
 }
 
 [[noreturn]] void refuse(const char* memory, std::size_t bytes) {
-  throw DeviceError(std::string("out of ") + memory + " memory: no room for another " +
-                    std::to_string((bytes >> 20) + 1) + " MiB. Run this job on the CPU.");
+  throw GpuFull(std::string("out of ") + memory + " memory: no room for another " +
+                std::to_string((bytes >> 20) + 1) + " MiB. Run this job on the CPU.");
 }
 
 constexpr Pool::Source kDeviceMemory{.allocate = try_to_allocate<cudaMalloc>,
                                      .release = [](void* block, std::size_t) { cudaFree(block); },
                                      .refuse = [](std::size_t bytes) { refuse("GPU", bytes); },
-                                     .small_blocks = Pool::SmallBlocks::kCarved};
+                                     .small_blocks = Pool::SmallBlocks::kCarved,
+                                     .refuses_past_capacity = true};
 
 constexpr Pool::Source kPageLockedMemory{.allocate = try_to_allocate<cudaMallocHost>,
                                          .release = [](void* block, std::size_t) { cudaFreeHost(block); },
                                          .refuse = [](std::size_t bytes) { refuse("page-locked", bytes); },
-                                         .small_blocks = Pool::SmallBlocks::kCarved};
+                                         .small_blocks = Pool::SmallBlocks::kCarved,
+                                         .refuses_past_capacity = false};
 
 int current_device() {
   int count = 0;
@@ -84,6 +86,13 @@ std::string Gpu::find() {
   cudaDeviceProp properties{};
   check_cuda(cudaGetDeviceProperties(&properties, current_device()), "asking about the GPU");
   return properties.name;
+}
+
+std::size_t Gpu::free_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check_cuda(cudaMemGetInfo(&free, &total), "asking about the GPU");
+  return free;
 }
 
 Gpu::Gpu(void* callers_stream, int host_threads)

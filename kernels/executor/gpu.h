@@ -44,6 +44,7 @@ class Gpu {
 
   // The current device's name, without starting it. Throws DeviceError.
   static std::string find();
+  static std::size_t free_bytes();
 
   const std::string& name() const { return name_; }
   int multiprocessors() const { return multiprocessors_; }

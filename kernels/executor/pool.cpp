@@ -54,6 +54,7 @@ std::shared_ptr<void> Pool::take(std::size_t bytes) {
 
 void* Pool::find_or_allocate(std::size_t bytes) {
   const std::lock_guard lock(mutex_);
+  if (used_bytes_ + bytes - std::min(used_bytes_, used_before_call_) > limit_) throw OverLimit();
   void* block = nullptr;
   if (auto found = idle_.upper_bound(bytes); found != idle_.begin() && (--found)->first == bytes) {
     block = found->second.block;  // The last one given back, which is the likeliest to be in cache.
@@ -69,7 +70,10 @@ void* Pool::find_or_allocate(std::size_t bytes) {
 }
 
 void* Pool::allocate(std::size_t bytes) {
-  if (idle_bytes_ > 2 * most_ever_used_) release_idle(call_);
+  const auto is_crowded = [&] { return used_bytes_ + idle_bytes_ + bytes > capacity_; };
+  if (idle_bytes_ > 2 * most_ever_used_ || is_crowded()) release_idle(call_);
+  if (is_crowded()) release_idle(std::numeric_limits<std::uint64_t>::max());
+  if (is_crowded() && source_.refuses_past_capacity) source_.refuse(bytes);
   void* block = source_.allocate(bytes);
   if (block == nullptr) {
     release_idle(std::numeric_limits<std::uint64_t>::max());
@@ -110,15 +114,17 @@ void Pool::trim() {
   release_idle(std::numeric_limits<std::uint64_t>::max());
 }
 
-void Pool::begin_call() {
+void Pool::begin_call(std::size_t limit) {
   const std::lock_guard lock(mutex_);
   ++call_;
+  limit_ = limit;
   usage_ = {};
   used_before_call_ = used_bytes_;
 }
 
-Pool::Usage Pool::usage() const {
+Pool::Usage Pool::end_call() {
   const std::lock_guard lock(mutex_);
+  limit_ = SIZE_MAX;
   return usage_;
 }
 
@@ -126,7 +132,8 @@ std::shared_ptr<Pool> make_host_pool() {
   return std::make_shared<Pool>(Pool::Source{.allocate = allocate_on_host,
                                              .release = [](void* block, std::size_t) { std::free(block); },
                                              .refuse = [](std::size_t) { throw std::bad_alloc(); },
-                                             .small_blocks = Pool::SmallBlocks::kHeap});
+                                             .small_blocks = Pool::SmallBlocks::kHeap,
+                                             .refuses_past_capacity = false});
 }
 
 }  // namespace geoarc

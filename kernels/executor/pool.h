@@ -6,9 +6,21 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <new>
 #include <vector>
 
+#include "geoarc/error.h"
+
 namespace geoarc {
+
+// A call wanted more of a pool than its limit.
+class OverLimit : public std::bad_alloc {};
+
+// The GPU has no room, or none that this engine may use.
+class GpuFull : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
 
 // Safe to use from several threads. Blocks keep their pool alive.
 class Pool : public std::enable_shared_from_this<Pool> {
@@ -21,6 +33,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
     void (*release)(void* block, std::size_t bytes);
     void (*refuse)(std::size_t bytes);  // Throws.
     SmallBlocks small_blocks;
+    bool refuses_past_capacity;
   };
 
   struct Usage {
@@ -37,8 +50,12 @@ class Pool : public std::enable_shared_from_this<Pool> {
   std::shared_ptr<void> take(std::size_t bytes);
   void trim();
 
-  void begin_call();
-  Usage usage() const;  // Since begin_call(), not counting what was in use by then.
+  // Idle blocks are released to keep all that the pool holds within this.
+  void set_capacity(std::size_t bytes) { capacity_ = bytes; }
+
+  // Neither the limit nor the usage counts what was in use when the call began.
+  void begin_call(std::size_t limit = SIZE_MAX);
+  Usage end_call();
 
  private:
   struct Idle {
@@ -58,6 +75,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
   std::size_t idle_bytes_ = 0, used_bytes_ = 0, used_before_call_ = 0, most_ever_used_ = 0;
   std::vector<void*> quarries_;
   std::size_t quarry_left_ = 0;
+  std::size_t capacity_ = SIZE_MAX, limit_ = SIZE_MAX;
   std::uint64_t call_ = 0;
   Usage usage_;
 };

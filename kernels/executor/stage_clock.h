@@ -20,7 +20,11 @@ class StageClock {
     last_ = now;
   }
 
-  const std::vector<StageTime>& stages() const { return stages_; }
+  void resume(std::vector<StageTime>& earlier) {
+    stages_ = std::move(earlier);
+    last_ = std::chrono::steady_clock::now();
+  }
+  std::vector<StageTime> take_stages() { return std::move(stages_); }
 
  private:
   std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();

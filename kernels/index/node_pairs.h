@@ -40,6 +40,7 @@ struct OpenPairs {
   const NodePair* pairs;
   std::size_t count;
   bool one_tree;
+  bool a_first;  // Two trees over one layer: a run of A pairs only with itself and with later ones.
   double max_dt;
 
   GEOARC_INLINE void operator()(std::size_t i, const Sink<NodePair>& node_pairs,
@@ -55,6 +56,10 @@ struct OpenPairs {
     unsigned found = may_meet(opened, family, other, node, max_dt);
     const bool are_runs = opened.is_run(8 * family) && other.is_run(node);
     if (siblings) found &= (are_runs ? 0xffU : 0xfeU) << TreeView::lane_of(node);  // A run may meet itself.
+    if (a_first && are_runs) {
+      const Octet<std::uint32_t>& firsts = opened.families[family].children;
+      found &= bits(open_b ? firsts >= other.children(node) : firsts <= other.children(node));
+    }
     NodePair* out = (are_runs ? run_pairs : node_pairs).claim(count_bits(found));
     for (; out != nullptr && found != 0; found &= found - 1) {
       const NodeId child = 8 * family + lowest_bit(found);

@@ -14,7 +14,7 @@ using NodeId = std::uint32_t;
 struct Family {
   Boxes boxes;
   Octet<float> sizes;
-  Octet<std::uint32_t> children;  // Each inner node's family of children.
+  Octet<std::uint32_t> children;  // An inner node's family of children, or a run's first vertex.
 
   GEOARC_INLINE void set(int index, const Box& box, float size, std::uint32_t family_of_children) {
     set_lane(boxes.low, index, box.low);

@@ -5,6 +5,7 @@ add_executable(geoarc-engine-tests
   bin_lines_test.cpp
   bin_points_test.cpp
   densify_test.cpp
+  batches_test.cpp
   intersect_api_test.cpp
   intersect_checks.cpp
   intersect_known_test.cpp

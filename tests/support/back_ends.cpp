@@ -4,13 +4,15 @@ namespace geoarc::test {
 namespace {
 
 // CTest picks the GPU's tests by the "gpu" that their names start with.
-constexpr BackEnd kBackEnds[] = {
+const BackEnd kBackEnds[] = {
     {"portable", {.device = Device::kCpu, .threads = 1, .max_simd = Simd::kPortable}},
     {"avx2", {.device = Device::kCpu, .threads = 1, .max_simd = Simd::kAvx2}},
     {"avx512", {.device = Device::kCpu, .threads = 1, .max_simd = Simd::kAvx512}},
     {"three_threads", {.device = Device::kCpu, .threads = 3}},
     {"tiny_batches", {.device = Device::kCpu, .threads = 3, .batch_size = 5}},
+    {"little_memory", {.device = Device::kCpu, .threads = 2, .memory_bytes = 4096}},
     {"gpu", {.device = Device::kGpu}},
+    {"gpu_little_memory", {.device = Device::kGpu, .gpu_memory_bytes = 12 << 20}},
     {"gpu_small_batches", {.device = Device::kGpu, .batch_size = 300}},
 };
 

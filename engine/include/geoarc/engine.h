@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,7 +24,14 @@ struct EngineOptions {
   Simd max_simd = Simd::kAvx512;  // The widest set that the processor has is used, up to this one.
   std::size_t batch_size = 0;     // Work items per step; 0 suits the device. It changes no result.
   bool timing = false;            // Fill CallReport::stages, which makes the GPU wait after each stage.
-  void* cuda_stream = nullptr;    // A cudaStream_t for all GPU work. By default the engine makes its own.
+  // Working memory, past which a job runs in batches. Results that the caller keeps come on top. 0: half of
+  // memory_cap(), and most of what the GPU has free.
+  std::size_t memory_bytes = 0;
+  std::size_t gpu_memory_bytes = 0;
+  // Hears the fraction done after each batch, and every 20 ms or so between, on the calling thread. To cancel
+  // the call it throws, and the caller gets that exception. It must not use the engine.
+  std::function<void(double)> progress{};
+  void* cuda_stream = nullptr;  // A cudaStream_t for all GPU work. By default the engine makes its own.
 };
 
 struct StageTime {
@@ -35,6 +43,7 @@ struct CallReport {
   Device device = Device::kCpu;
   std::string device_name;  // Such as "CPU, 2 threads, AVX-512" or "NVIDIA H100 80GB HBM3".
   std::vector<StageTime> stages;
+  std::size_t batches = 0;
   std::size_t device_allocations = 0;  // Blocks of device or page-locked memory that the pools lacked.
   std::size_t peak_bytes = 0;          // Most pooled memory in use at once, on the device that ran the call.
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
 #include "geoarc/engine.h"
 #include "geoarc/geometry.h"
@@ -17,6 +18,7 @@ class Index {
   const Lines& lines() const;
 
   struct State;
+  explicit Index(std::shared_ptr<const State> built) : state_(std::move(built)) {}
   const State& state() const { return *state_; }
 
  private:

@@ -10,6 +10,7 @@
 #include "geoarc/engine.h"
 #include "geoarc/geometry.h"
 #include "geoarc/index.h"
+#include "geoarc/stream.h"
 
 namespace geoarc {
 
@@ -69,6 +70,13 @@ struct ContactCounts {
   std::uint64_t cross = 0;
   std::uint64_t touch = 0;
   std::uint64_t overlap = 0;
+
+  ContactCounts& operator+=(const ContactCounts& more) {
+    cross += more.cross;
+    touch += more.touch;
+    overlap += more.overlap;
+    return *this;
+  }
   friend bool operator==(const ContactCounts&, const ContactCounts&) = default;
 };
 
@@ -90,9 +98,16 @@ class Operand {
 Contacts intersect(Engine& engine, const Operand& a, const Operand& b, const IntersectOptions& options = {});
 Contacts intersect(Engine& engine, const Operand& a, const IntersectOptions& options = {});
 
+// The same rows, batch by batch. Overlaps::row counts within its batch.
+void intersect(Engine& engine, const Operand& a, const Operand& b, const IntersectOptions& options,
+               const Stream<Contacts>& stream);
+void intersect(Engine& engine, const Operand& a, const IntersectOptions& options,
+               const Stream<Contacts>& stream);
+
 // How many rows intersect() would give, without keeping them.
 ContactCounts count_contacts(Engine& engine, const Operand& a, const Operand& b,
-                             const IntersectOptions& options = {});
-ContactCounts count_contacts(Engine& engine, const Operand& a, const IntersectOptions& options = {});
+                             const IntersectOptions& options = {}, const Shares& shares = {});
+ContactCounts count_contacts(Engine& engine, const Operand& a, const IntersectOptions& options = {},
+                             const Shares& shares = {});
 
 }  // namespace geoarc

@@ -9,6 +9,7 @@
 #include "engine/src/pipelines/measures.h"
 #include "engine/src/pipelines/overlaps.h"
 #include "engine/src/pipelines/refine.h"
+#include "engine/src/slice.h"
 #include "kernels/index/node_pairs.h"
 
 namespace geoarc {
@@ -69,14 +70,14 @@ class Search {
   }
 
  private:
+  bool one_tree() const { return sides_[0] == sides_[1]; }
   WorkerState& state_of(const Executor& worker) { return workers_[worker.worker_number()]; }
 
   void seed(Executor& worker) {
-    const bool one_layer = context_.layers.one_layer;
     const NodePair first =
-        one_layer ? NodePair{0, 0} : NodePair{sides_[0]->tree.view().root, sides_[1]->tree.view().root};
+        one_tree() ? NodePair{0, 0} : NodePair{sides_[0]->tree.view().root, sides_[1]->tree.view().root};
     // From the top of the tree down, since the upper nodes lead to the most work.
-    for (std::size_t end = one_layer ? sides_[0]->tree.node_count() : 1; end > 0;) {
+    for (std::size_t end = one_tree() ? sides_[0]->tree.node_count() : 1; end > 0;) {
       const std::size_t count = std::min(end, context_.batch_size(worker));
       end -= count;
       worker.spawn([this, count,
@@ -106,8 +107,13 @@ class Search {
       closer.make_room(worker, likely);
       state.run_pairs.make_room(worker, likely);
       worker.emit(batch.size(),
-                  OpenPairs{{a, b}, batch.data(), batch.size(), context_.layers.one_layer, max_dt_}, closer,
-                  state.run_pairs);
+                  OpenPairs{{a, b},
+                            batch.data(),
+                            batch.size(),
+                            one_tree(),
+                            context_.layers.one_layer && !one_tree(),
+                            max_dt_},
+                  closer, state.run_pairs);
       node_pairs_ += batch.size();
       worker.end_stage("walk trees");
       if (state.run_pairs.size >= batch_size) refine(worker);
@@ -205,6 +211,15 @@ ContactQuery::ContactQuery(Executor& exec, const IntersectJob& job)
   if (job.b == nullptr) {
     add_layer(0);
     add_tree(0);
+    if (!job.only) return;
+    b = a;
+    a_is_part_of_b = true;
+    const Features features(a.layer.lines());
+    const auto first_part = [&](std::int64_t feature) {
+      return static_cast<std::uint32_t>(features.first_part(feature));
+    };
+    a.tree = Tree(exec, a.layer, {a_times.data(), options.max_dt},
+                  {first_part(job.only->first), first_part(job.only->end)});
     return;
   }
   // The larger layer goes first, and is indexed while the other is on its way.

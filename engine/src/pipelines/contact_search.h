@@ -23,12 +23,15 @@ struct ContactQuery {
   Buffer<const double> a_times, b_times;  // Empty without max_dt.
   IndexedLines a;
   std::optional<IndexedLines> b;
+  bool a_is_part_of_b = false;  // One layer, where A's tree has only some of its features.
 
   ContactQuery(Executor& exec, const IntersectJob& job);
   ContactQuery(const IndexedLines& first, std::optional<IndexedLines> second, const IntersectOptions& wanted)
       : options(wanted), a(first), b(std::move(second)) {}
 
-  LayerPair layers() const { return {a.layer.view(), (b ? *b : a).layer.view(), !b, options.sphere.unit}; }
+  LayerPair layers() const {
+    return {a.layer.view(), (b ? *b : a).layer.view(), !b || a_is_part_of_b, options.sphere.unit};
+  }
 };
 
 // Returns the ends of the overlaps, which their contacts point into. May add slabs to the query's trees.

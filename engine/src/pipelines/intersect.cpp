@@ -30,15 +30,18 @@ struct WriteRow {
   VertexIndex *a, *b;
   double *lon, *lat;
   OverlapRow* overlap_rows;
-  Contact* sorted;  // Null unless measures follow.
+  std::int64_t a_base, b_base;
+  std::uint64_t* order;  // Null unless these rows will be merged with others.
+  Contact* sorted;       // Null unless measures follow.
 
   GEOARC_INLINE void operator()(std::size_t row, const Contact& contact) const {
     kind[row] = contact.kind;
-    a[row] = contact.a;
-    b[row] = contact.b;
+    a[row] = a_base + contact.a;
+    b[row] = b_base + contact.b;
     lon[row] = contact.at.lon;
     lat[row] = contact.at.lat;
     if (contact.kind == ContactKind::kOverlap) overlap_rows[contact.overlap] = {row, contact.overlap};
+    if (order != nullptr) order[row] = contact.order;
     if (sorted != nullptr) sorted[row] = contact;
   }
 };
@@ -50,6 +53,7 @@ struct OverlapKey {
 struct WriteOverlap {
   const OverlapEnd* ends;
   double radius_m;
+  std::int64_t a_base;
   std::size_t count;
   std::uint64_t* row;
   double *lon, *lat, *length_m;
@@ -63,7 +67,7 @@ struct WriteOverlap {
     lon[rank] = end.at.lon;
     lat[rank] = end.at.lat;
     length_m[rank] = metres(end.length, radius_m);
-    a_last[rank] = end.a;
+    a_last[rank] = a_base + end.a;
     whole_ring[rank] = end.whole_ring ? 1 : 0;
   }
 };
@@ -77,15 +81,16 @@ struct CountWritten {
 
 // Overlaps that a filter dropped have `no_row`, which sorts last.
 Overlaps start_overlaps(Executor& exec, const Buffer<OverlapRow>& rows, std::uint64_t no_row,
-                        const Buffer<OverlapEnd>& ends, double radius_m) {
+                        const Buffer<OverlapEnd>& ends, const IntersectJob& job) {
   const std::size_t count = exec.reduce(rows.size(), std::uint64_t{0}, CountWritten{rows.data(), no_row});
   Overlaps all{exec.allocate<std::uint64_t>(count), exec.allocate<double>(count),
                exec.allocate<double>(count),        exec.allocate<double>(count),
                exec.allocate<VertexIndex>(count),   exec.allocate<std::uint8_t>(count)};
   exec.sort(std::span(&rows, 1), OverlapKey(),
             {.major = static_cast<int>(std::bit_width(no_row)), .minor = 0},
-            WriteOverlap{ends.data(), radius_m, count, all.row.data(), all.end_lon.data(), all.end_lat.data(),
-                         all.length_m.data(), all.a_last.data(), all.whole_ring.data()});
+            WriteOverlap{ends.data(), job.options.sphere.radius_m, job.a_base, count, all.row.data(),
+                         all.end_lon.data(), all.end_lat.data(), all.length_m.data(), all.a_last.data(),
+                         all.whole_ring.data()});
   start_downloads(exec, all.row, all.end_lon, all.end_lat, all.length_m, all.a_last, all.whole_ring);
   return all;
 }
@@ -111,7 +116,7 @@ struct TallyKinds {
 }  // namespace GEOARC_TARGET
 
 template <class Exec>
-Contacts run_intersect(Exec& exec, const IntersectJob& job) {
+OrderedContacts run_intersect(Exec& exec, const IntersectJob& job) {
   ContactQuery query(exec, job);
   std::mutex mutex;
   std::vector<Buffer<Contact>> batches;
@@ -132,19 +137,21 @@ Contacts run_intersect(Exec& exec, const IntersectJob& job) {
                 {}};
   const auto overlap_rows = filled(exec, ends.size(), OverlapRow{count, 0});
   const auto sorted = exec.template allocate<Contact>(job.options.measures ? count : 0);
+  auto order = exec.template allocate<std::uint64_t>(job.is_one_of_several ? count : 0);
   const KeyBits key_bits{.major = 32 + static_cast<int>(std::bit_width(query.layers().a.vertex_count)),
                          .minor = 63};
-  exec.sort(std::span<const Buffer<Contact>>(batches), RowKey(), key_bits,
-            WriteRow{rows.kind.data(), rows.a_vertex.data(), rows.b_vertex.data(), rows.lon.data(),
-                     rows.lat.data(), overlap_rows.data(), sorted.data()});
+  exec.sort(
+      std::span<const Buffer<Contact>>(batches), RowKey(), key_bits,
+      WriteRow{rows.kind.data(), rows.a_vertex.data(), rows.b_vertex.data(), rows.lon.data(), rows.lat.data(),
+               overlap_rows.data(), job.a_base, job.b_base, order.data(), sorted.data()});
   batches.clear();
-  rows.overlaps = start_overlaps(exec, overlap_rows, count, ends, job.options.sphere.radius_m);
+  rows.overlaps = start_overlaps(exec, overlap_rows, count, ends, job);
   exec.end_stage("sort rows");
   rows.measures = start_measures(exec, query, sorted);
-  start_downloads(exec, rows.kind, rows.a_vertex, rows.b_vertex, rows.lon, rows.lat);
+  start_downloads(exec, rows.kind, rows.a_vertex, rows.b_vertex, rows.lon, rows.lat, order);
   exec.wait();
   exec.end_stage("download");
-  return rows;
+  return {rows, order};
 }
 
 template <class Exec>
@@ -160,7 +167,7 @@ ContactCounts run_count_contacts(Exec& exec, const IntersectJob& job) {
   return {total.cross, total.touch, total.overlap};
 }
 
-template Contacts run_intersect(Executor&, const IntersectJob&);
+template OrderedContacts run_intersect(Executor&, const IntersectJob&);
 template ContactCounts run_count_contacts(Executor&, const IntersectJob&);
 
 }  // namespace geoarc

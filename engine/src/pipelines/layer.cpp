@@ -23,6 +23,11 @@ Layer::Layer(Executor& exec, const Lines& lines, int input)
   exec.end_stage("upload");
 }
 
+const FixedAngle* Layer::kept_lengths_before(Executor& exec) const {
+  if (lengths_before_->empty()) *lengths_before_ = lengths_before(exec, view_);
+  return lengths_before_->data();
+}
+
 void Layer::refuse(Executor& exec, VertexIndex vertex) const {
   const auto arc =
       exec.download(slice(vertices_, vertex, std::min<std::size_t>(2, vertices_.size() - vertex)));

@@ -16,6 +16,9 @@ class Layer {
   const Lines& lines() const { return lines_; }  // As the caller gave them.
   const LinesView& view() const { return view_; }
 
+  // What ::lengths_before() gives, computed once for this layer and its copies.
+  const FixedAngle* kept_lengths_before(Executor& exec) const;
+
   // Throws the CoordinateError for a vertex that first_refused() found.
   [[noreturn]] void refuse(Executor& exec, VertexIndex vertex) const;
 
@@ -25,6 +28,7 @@ class Layer {
   Buffer<const std::int64_t> part_offsets_, feature_offsets_;
   Buffer<const LonLat> vertices_;
   LinesView view_{};
+  std::shared_ptr<Buffer<FixedAngle>> lengths_before_ = std::make_shared<Buffer<FixedAngle>>();
 };
 
 // For each vertex, and one more for the total, the length of all arcs before it. Differences are exact sums

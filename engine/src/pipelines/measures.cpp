@@ -77,16 +77,16 @@ Measures start_measures(Executor& exec, const ContactQuery& query, const Buffer<
   const std::size_t count = contacts.size();
   if (count == 0) return {};
   const LayerPair layers = query.layers();
-  const auto a_before = lengths_before(exec, layers.a);
-  const auto b_before = layers.one_layer ? a_before : lengths_before(exec, layers.b);
+  const FixedAngle* const a_before = query.a.layer.kept_lengths_before(exec);
+  const FixedAngle* const b_before = (query.b ? *query.b : query.a).layer.kept_lengths_before(exec);
   const auto column = [&] { return exec.allocate<double>(count); };
   Measures all{column(), column(), column(), column(),
                column(), column(), column(), exec.allocate<std::int8_t>(count)};
   const double radius_m = query.options.sphere.radius_m;
   const SideColumns a{
-      layers.a, a_before.data(), radius_m, all.a_dist_m.data(), all.a_fraction.data(), all.a_azimuth.data()};
+      layers.a, a_before, radius_m, all.a_dist_m.data(), all.a_fraction.data(), all.a_azimuth.data()};
   const SideColumns b{
-      layers.b, b_before.data(), radius_m, all.b_dist_m.data(), all.b_fraction.data(), all.b_azimuth.data()};
+      layers.b, b_before, radius_m, all.b_dist_m.data(), all.b_fraction.data(), all.b_azimuth.data()};
   exec.for_each(lane_groups(count),
                 WriteMeasures{layers, contacts.data(), count, a, b, all.angle.data(), all.direction.data()},
                 kHeavyGrain);

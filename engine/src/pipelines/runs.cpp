@@ -103,16 +103,17 @@ struct CountRuns {
 
 struct CutParts {
   RangeWalk walk;
+  std::uint32_t first_part;
   BoxRuns box_runs;
 
   GEOARC_INLINE RunCensus operator()(std::size_t work_item) const {
     Run runs[Executor::kRunOfItems];
     std::size_t count = 0;
-    walk.visit(work_item, [&](std::size_t part, std::size_t nth, std::size_t) {
-      const Line line = box_runs.lines.line(static_cast<std::uint32_t>(part));
+    walk.visit(work_item, [&](std::size_t owner, std::size_t nth, std::size_t) {
+      const std::uint32_t part = first_part + static_cast<std::uint32_t>(owner);
+      const Line line = box_runs.lines.line(part);
       const auto first = static_cast<VertexIndex>(line.first + nth * kRunArcs);
-      runs[count++ % Executor::kRunOfItems] = {first, static_cast<std::uint32_t>(part),
-                                               min(line.last - first, kRunArcs) + 1, 0};
+      runs[count++ % Executor::kRunOfItems] = {first, part, min(line.last - first, kRunArcs) + 1, 0};
     });
     RunCensus census;
     for (std::size_t done = 0; done < min(count, Executor::kRunOfItems); done += kLanes) {
@@ -144,12 +145,13 @@ struct TimeCensus {
 
 }  // namespace
 
-Runs::Runs(Executor& exec, const Layer& layer, const Times& times) {
+Runs::Runs(Executor& exec, const Layer& layer, const Times& times, const PartRange& wanted) {
   const LinesView& lines = layer.view();
-  const Ranges parts = make_ranges(exec, lines.part_count, CountRuns{lines.part_offsets});
+  const Ranges parts = make_ranges(exec, std::min(wanted.end, lines.part_count) - wanted.first,
+                                   CountRuns{lines.part_offsets + wanted.first});
   boxed_[0] = exec.allocate<BoxedRun>(parts.items);
   keys_[0] = exec.allocate<RunKey>(parts.items);
-  const CutParts cut{RangeWalk(parts), {lines, boxed_[0].data(), keys_[0].data(), 0}};
+  const CutParts cut{RangeWalk(parts), wanted.first, {lines, boxed_[0].data(), keys_[0].data(), 0}};
   const RunCensus census = exec.reduce(cut.walk.size(), RunCensus(), cut, Plus(), RangeWalk::kGrain);
   if (census.first_refused != kNoVertex) layer.refuse(exec, census.first_refused);
   size_ = census.kept;
@@ -238,7 +240,7 @@ void Runs::sort_into(Executor& exec, Run* runs, Family* families) const {
         if (rank >= count) return;
         const BoxedRun& boxed = find(key);
         runs[rank] = key.run(boxed);
-        families[rank / 8].set(static_cast<int>(rank % 8), boxed.box, key.size, 0);
+        families[rank / 8].set(static_cast<int>(rank % 8), boxed.box, key.size, boxed.first);
       });
 }
 

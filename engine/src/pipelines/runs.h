@@ -18,6 +18,11 @@ struct Times {
   }
 };
 
+// By default, all.
+struct PartRange {
+  std::uint32_t first = 0, end = UINT32_MAX;
+};
+
 // A run waiting to be sorted is in two parts: what the sort moves, and the rest, in half a cache line.
 struct alignas(16) BoxedRun {
   Box box;
@@ -39,7 +44,7 @@ struct RunKey {
 class Runs {
  public:
   // Checks every coordinate on the way, and throws CoordinateError.
-  Runs(Executor& exec, const Layer& layer, const Times& times);
+  Runs(Executor& exec, const Layer& layer, const Times& times, const PartRange& wanted);
 
   std::size_t size() const { return size_; }
 

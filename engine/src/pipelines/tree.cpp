@@ -26,8 +26,8 @@ struct LevelLanes {
 
 }  // namespace
 
-Tree::Tree(Executor& exec, const Layer& layer, const Times& times) {
-  const Runs runs(exec, layer, times);
+Tree::Tree(Executor& exec, const Layer& layer, const Times& times, const PartRange& parts) {
+  const Runs runs(exec, layer, times, parts);
   exec.end_stage("bound runs");
   if (runs.size() == 0) return;
   levels_ = {{0, static_cast<std::uint32_t>(runs.size())}};
@@ -128,13 +128,13 @@ IndexedLines indexed(Executor& exec, const Operand& operand, int input) {
 }  // namespace GEOARC_TARGET
 
 template <class Exec>
-std::shared_ptr<const void> run_index(Exec& exec, const Lines& lines) {
-  const auto kept = std::make_shared<IndexedLines>(indexed(exec, lines, 0));
-  kept->tree.add_slabs(exec, kept->layer.view());
+std::shared_ptr<const void> run_index(Exec& exec, const IndexJob& job) {
+  const auto kept = std::make_shared<IndexedLines>(indexed(exec, job.lines, job.input));
+  if (job.with_slabs) kept->tree.add_slabs(exec, kept->layer.view());
   exec.wait();
   return kept;
 }
 
-template std::shared_ptr<const void> run_index(Executor&, const Lines&);
+template std::shared_ptr<const void> run_index(Executor&, const IndexJob&);
 
 }  // namespace geoarc

@@ -15,7 +15,7 @@ class Tree {
  public:
   Tree() = default;
   // Checks every coordinate on the way, and throws CoordinateError.
-  Tree(Executor& exec, const Layer& layer, const Times& times = {});
+  Tree(Executor& exec, const Layer& layer, const Times& times = {}, const PartRange& parts = {});
 
   bool empty() const { return runs_.empty(); }
   std::size_t run_count() const { return runs_.size(); }

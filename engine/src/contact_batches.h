@@ -1,0 +1,28 @@
+// The search for contacts in batches of A, each against tiles of B where B too is larger than memory.
+#pragma once
+
+#include <vector>
+
+#include "engine/src/batches.h"
+#include "engine/src/jobs.h"
+
+namespace geoarc {
+
+// One batch is searched as one or more pieces, which together give its rows. They come in the order of B.
+void run_contact_batches(Engine& engine, const IntersectJob& job, const Shares& shares, bool streams,
+                         const std::function<void()>& begin_attempt,
+                         const std::function<void(Batch&, const IntersectJob& piece)>& search,
+                         const std::function<void()>& deliver);
+
+// Calls deliver() with what search(batch, piece) returned for each piece of a batch.
+template <class Search, class Deliver>
+void contacts_in_batches(Engine& engine, const IntersectJob& job, const Shares& shares, bool streams,
+                         const Search& search, const Deliver& deliver) {
+  std::vector<std::invoke_result_t<Search, Batch&, const IntersectJob&>> results;
+  run_contact_batches(
+      engine, job, shares, streams, [&] { results.clear(); },
+      [&](Batch& batch, const IntersectJob& piece) { results.push_back(search(batch, piece)); },
+      [&] { deliver(std::exchange(results, {})); });
+}
+
+}  // namespace geoarc

@@ -1,0 +1,18 @@
+// Contacts of several pieces or batches as one result.
+#pragma once
+
+#include <vector>
+
+#include "engine/src/jobs.h"
+
+namespace geoarc {
+
+// Batches that follow each other along A. Requires at least one.
+Contacts concatenate(Engine& engine, std::vector<Contacts> batches);
+
+// One batch against successive tiles of B. Requires at least one.
+Contacts merge(Engine& engine, std::vector<OrderedContacts> pieces);
+
+std::size_t bytes_of(const OrderedContacts& piece);
+
+}  // namespace geoarc

@@ -1,0 +1,131 @@
+// What batching adds to every verb, shown on intersect. The back ends with little memory check the rest.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <thread>
+
+#include "engine/intersect_checks.h"
+#include "geoarc/error.h"
+#include "support/back_ends.h"
+#include "support/generators.h"
+
+namespace geoarc::test {
+namespace {
+
+constexpr std::size_t kMebibyte = std::size_t{1} << 20;
+
+Layer walks(std::uint64_t seed, std::size_t lines, std::size_t arcs_each, double step_rad) {
+  Random random(seed);
+  Layer layer;
+  add_walks(random, {.lines = lines, .arcs_each = arcs_each, .step_rad = step_rad}, layer);
+  return layer;
+}
+
+Engine with_memory(EngineOptions options, std::size_t bytes) {
+  options.memory_bytes = bytes;
+  if (options.device == Device::kGpu) options.gpu_memory_bytes = 4 * bytes;
+  return Engine(options);
+}
+
+// Each row as something that can be compared and appended.
+using Row = std::tuple<std::int64_t, std::int64_t, double, double>;
+
+void append(const Contacts& contacts, std::vector<Row>& rows) {
+  for (std::size_t row = 0; row < contacts.size(); ++row) {
+    rows.emplace_back(contacts.a_vertex[row], contacts.b_vertex[row], contacts.lon[row], contacts.lat[row]);
+  }
+}
+
+std::vector<Row> all_rows(const Layer& layer) {
+  Engine engine = reference_engine();
+  std::vector<Row> rows;
+  append(intersect(engine, layer.lines()), rows);
+  return rows;
+}
+
+TEST_P(EveryBackEnd, StreamsAResultLargerThanItsMemory) {
+  static const Layer layer = walks(1, 1200, 2, 0.1);
+  static const std::vector<Row> want = all_rows(layer);
+  ASSERT_GT(want.size() * sizeof(Row), 4 * kMebibyte);
+  Engine engine = with_memory(GetParam().options, 2 * kMebibyte);
+  std::vector<Row> got;
+  intersect(engine, layer.lines(), {}, {[&](const Contacts& batch) { append(batch, got); }});
+  EXPECT_TRUE(got == want);
+  EXPECT_GT(engine.last_call().batches, 2);
+  EXPECT_LE(engine.last_call().peak_bytes, (on_gpu() ? 8 : 2) * kMebibyte);
+}
+
+TEST_P(EveryBackEnd, TakesInputsLargerThanItsMemoryInTiles) {
+  static const Inputs inputs{"walks", walks(2, 150, 800, 1e-4), walks(3, 150, 800, 1e-4)};
+  Engine reference = reference_engine();
+  static const Contacts want = inputs.intersect(reference, {.measures = true});
+  ASSERT_GT(want.size(), 100);
+  Engine engine = with_memory(GetParam().options, 2 * kMebibyte);
+  EXPECT_EQ(first_different_column(inputs.intersect(engine, {.measures = true}), want), "");
+  EXPECT_GT(engine.last_call().batches, 1);
+}
+
+TEST_P(EveryBackEnd, RunsOneFeatureThatOutgrowsItsMemory) {
+  static const Layer layer = walks(4, 1, 300'000, 1e-4);
+  static const std::vector<Row> want = all_rows(layer);
+  ASSERT_GT(want.size(), 0);
+  Engine engine = with_memory(GetParam().options, kMebibyte);
+  std::vector<Row> got;
+  append(intersect(engine, layer.lines()), got);
+  EXPECT_TRUE(got == want);
+}
+
+TEST_P(EveryBackEnd, SharesAddUpToTheWholeResultInAnyOrder) {
+  static const Layer layer = walks(5, 60, 40, 0.01);
+  static const std::vector<Row> want = all_rows(layer);
+  const std::vector<FeatureRange> ranges{{40, 60}, {7, 7}, {0, 1}, {1, 40}};
+  const auto deal = [&](std::size_t& next) -> Shares {
+    return [&] { return next < ranges.size() ? std::optional(ranges[next++]) : std::nullopt; };
+  };
+  std::size_t next = 0;
+  std::vector<std::vector<Row>> of_share(ranges.size());
+  intersect(engine(), layer.lines(), {},
+            {[&](const Contacts& batch) { append(batch, of_share[next - 1]); }, deal(next)});
+  std::vector<Row> got;
+  for (const int share : {2, 3, 1, 0}) got.insert(got.end(), of_share[share].begin(), of_share[share].end());
+  EXPECT_TRUE(got == want);
+  next = 0;
+  EXPECT_EQ(count_contacts(engine(), layer.lines(), {}, deal(next)), count_contacts(engine(), layer.lines()));
+}
+
+TEST(Batches, RefuseAShareOutsideTheInput) {
+  Engine engine;
+  const Layer layer("0 0, 1 1");
+  EXPECT_THROW(count_contacts(engine, layer.lines(), {}, [] { return FeatureRange{0, 2}; }), UsageError);
+}
+
+TEST(Batches, ReportRisingProgressOnTheCallingThread) {
+  std::vector<double> fractions;
+  const std::thread::id caller = std::this_thread::get_id();
+  Engine engine(
+      {.device = Device::kCpu, .threads = 3, .memory_bytes = kMebibyte, .progress = [&](double fraction) {
+         EXPECT_EQ(std::this_thread::get_id(), caller);
+         fractions.push_back(fraction);
+       }});
+  count_contacts(engine, walks(6, 200, 1000, 1e-4).lines());
+  ASSERT_GT(fractions.size(), 2);
+  EXPECT_TRUE(std::ranges::is_sorted(fractions));
+  EXPECT_EQ(fractions.back(), 1);
+}
+
+TEST_P(EveryBackEnd, CancelsInsideABatchAndGoesOnWorking) {
+  static const Layer endless = walks(7, 100'000, 3, 0.1);  // Billions of contacts.
+  EngineOptions options = GetParam().options;
+  bool cancels = true;
+  options.progress = [&](double) {
+    if (cancels) throw std::domain_error("cancelled");
+  };
+  Engine engine(options);
+  EXPECT_THROW(count_contacts(engine, endless.lines()), std::domain_error);
+  cancels = false;
+  EXPECT_EQ(count_contacts(engine, Layer("0 0, 2 2; 0 2, 2 0").lines()).cross, 1);
+}
+
+}  // namespace
+}  // namespace geoarc::test
