@@ -1,4 +1,4 @@
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
 # Debian ships no CMake package for it.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GeographicLib REQUIRED IMPORTED_TARGET GLOBAL geographiclib)
@@ -8,6 +8,7 @@ add_library(geoarc_engine SHARED
   ${executor}/cpu_key_sort.cpp
   ${executor}/cpu_sort.cpp
   ${executor}/cpu_threads.cpp
+  ${executor}/crew.cpp
   ${executor}/pool.cpp
   src/arguments.cpp
   src/bin.cpp
@@ -75,8 +76,9 @@ target_include_directories(geoarc_engine
   PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(geoarc_engine PRIVATE GEOARC_VERSION="${PROJECT_VERSION}")
 # As link items, the back ends' objects come after the library's own, and in the order given.
-target_link_libraries(geoarc_engine PRIVATE ${back_ends} OpenMP::OpenMP_CXX PkgConfig::GeographicLib)
-target_link_options(geoarc_engine PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_libraries(geoarc_engine PRIVATE ${back_ends} Threads::Threads PkgConfig::GeographicLib)
+# Helper threads outlive any engine, so the library must stay loaded.
+target_link_options(geoarc_engine PRIVATE LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(GEOARC_WITH_CUDA)
   target_sources(geoarc_engine PRIVATE ${executor}/gpu.cpp)
   target_link_libraries(geoarc_engine PRIVATE CUDA::cudart_static)

@@ -1,6 +1,10 @@
 #include "geoarc/engine.h"
 
+#include <sched.h>
+
+#include <algorithm>
 #include <array>
+#include <thread>
 
 #include "engine/src/state.h"
 #include "geoarc/error.h"
@@ -53,6 +57,14 @@ void Engine::trim() {
     state_->gpu_->page_locked_pool().trim();
   }
 #endif
+}
+
+int available_threads() {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  return static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
 }
 
 const char* version() { return GEOARC_VERSION; }

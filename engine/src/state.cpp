@@ -49,7 +49,7 @@ void Workload::bind(Device device) {
 Engine::State::State(const EngineOptions& options)
     : options_(options),
       id_(next_engine_id()),
-      threads_(options.threads != 0 ? options.threads : default_thread_count()),
+      threads_(options.threads != 0 ? options.threads : available_threads()),
       simd_(widest_simd_up_to(options.max_simd)),
       host_pool_(make_host_pool()),
       host_budget_(options.memory_bytes != 0 ? options.memory_bytes : memory_cap() / 2) {

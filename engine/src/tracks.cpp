@@ -1,7 +1,5 @@
 #include "geoarc/tracks.h"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -11,7 +9,9 @@
 
 #include "geoarc/arc.h"
 #include "geoarc/check.h"
+#include "geoarc/engine.h"
 #include "geoarc/error.h"
+#include "kernels/executor/cpu_threads.h"
 
 namespace geoarc {
 namespace {
@@ -23,7 +23,16 @@ constexpr std::size_t kFewestForThreads = 100'000;
 
 int thread_count(const TrackRules& rules, std::size_t fixes) {
   if (fixes < kFewestForThreads) return 1;
-  return rules.threads > 0 ? rules.threads : omp_get_max_threads();
+  return rules.threads > 0 ? rules.threads : available_threads();
+}
+
+// Calls f(i) for 0 < i < end, `grain` at a time on each thread.
+template <class F>
+void for_each_after_first(std::size_t end, int threads, std::size_t grain, const F& f) {
+  run_jobs(threads, (end + grain - 1) / grain, [&](std::size_t range, int) {
+    for (std::size_t i = std::max<std::size_t>(range * grain, 1); i < std::min(end, (range + 1) * grain); ++i)
+      f(i);
+  });
 }
 
 // On the unit sphere, within 0.1% or a few nanometres on the Earth.
@@ -81,14 +90,13 @@ TrackParts split(const Lines& lines, std::span<const double> times, const TrackR
   if (!std::isinf(rules.max_gap_m)) check_measurable(lines, rules);
   const std::size_t count = has_time_limit || !std::isinf(rules.max_gap_m) ? lines.vertices.size() : 0;
   std::vector<std::uint8_t> follows_gap(count);
-#pragma omp parallel for num_threads(thread_count(rules, count))
-  for (std::size_t vertex = 1; vertex < count; ++vertex) {
+  for_each_after_first(count, thread_count(rules, count), 4096, [&](std::size_t vertex) {
     const std::size_t from = fix_of(vertex - 1);
     const std::size_t to = fix_of(vertex);
     const bool is_too_late = has_time_limit && std::abs(times[to] - times[from]) > rules.max_gap_time;
     follows_gap[vertex] =
         is_too_late || is_too_far(lines.vertices[from], lines.vertices[to], lines.unit, rules) ? 1 : 0;
-  }
+  });
   TrackParts parts{{0}, {0}};
   for (std::size_t feature = 0; feature < lines.feature_count(); ++feature) {
     for (std::size_t part = first_part(lines, feature); part < first_part(lines, feature + 1); ++part) {
@@ -131,12 +139,11 @@ void sort_by_time(std::span<const std::int64_t> starts, std::span<const double> 
   if (missing != times.end())
     throw InputError("fix " + std::to_string(missing - times.begin()) + " has no time");
   const auto is_earlier = [&](VertexIndex a, VertexIndex b) { return times[a] < times[b]; };
-#pragma omp parallel for schedule(guided) num_threads(threads)
-  for (std::size_t track = 1; track < starts.size(); ++track) {
+  for_each_after_first(starts.size(), threads, 16, [&](std::size_t track) {
     const auto first = order.begin() + starts[track - 1];
     const auto last = order.begin() + starts[track];
     if (!std::is_sorted(first, last, is_earlier)) std::stable_sort(first, last, is_earlier);
-  }
+  });
 }
 
 // Of the steps that have a length, or of an even sample of them if they are many. 0 if there are none.
@@ -191,11 +198,10 @@ TrackParts break_at_gaps(const Lines& tracks, std::span<const double> times, con
 LongSteps find_long_steps(const Lines& tracks, const TrackRules& rules) {
   if (tracks.vertices.memory != Memory::kHost) throw UsageError("long steps are found in host memory");
   std::vector<float> steps(tracks.vertices.size());
-#pragma omp parallel for num_threads(thread_count(rules, steps.size()))
-  for (std::size_t vertex = 1; vertex < steps.size(); ++vertex) {
+  for_each_after_first(steps.size(), thread_count(rules, steps.size()), 4096, [&](std::size_t vertex) {
     steps[vertex - 1] =
         static_cast<float>(rough_step(tracks.vertices[vertex - 1], tracks.vertices[vertex], tracks.unit));
-  }
+  });
   for (const std::int64_t part_end : tracks.part_offsets) {
     if (part_end > 0) steps[static_cast<std::size_t>(part_end - 1)] = 0;
   }

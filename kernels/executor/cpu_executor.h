@@ -155,7 +155,7 @@ class CpuExecutor {
   template <class F>
   void spawn(const F& task) {
     if (group_ == nullptr) return task(*this);
-    group_->spawn(as_task(task));
+    group_->spawn(as_task(task), worker_number_);
   }
 
   // Calls f(worker) once with each worker's number.

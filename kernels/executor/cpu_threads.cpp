@@ -1,35 +1,10 @@
 #include "kernels/executor/cpu_threads.h"
 
-#include <omp.h>
+#include <algorithm>
 
-#include <atomic>
-#include <exception>
+#include "kernels/executor/crew.h"
 
 namespace geoarc {
-
-// An exception may not leave an OpenMP region.
-class FirstException {
- public:
-  template <class F>
-  void run_unless_failed(const F& work) {
-    if (failed_.load(std::memory_order_relaxed)) return;
-    try {
-      work();
-    } catch (...) {
-      if (!failed_.exchange(true)) exception_ = std::current_exception();
-    }
-  }
-
-  void rethrow() const {
-    if (exception_) std::rethrow_exception(exception_);
-  }
-
- private:
-  std::atomic<bool> failed_ = false;
-  std::exception_ptr exception_;
-};
-
-int default_thread_count() { return omp_get_max_threads(); }
 
 void run_jobs(int threads, std::size_t count, const std::function<void(std::size_t, int)>& job) {
   if (threads == 1 || count <= 1) {
@@ -37,25 +12,51 @@ void run_jobs(int threads, std::size_t count, const std::function<void(std::size
     return;
   }
   FirstException failure;
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-  for (std::size_t index = 0; index < count; ++index) {
-    failure.run_unless_failed([&] { job(index, omp_get_thread_num()); });
-  }
+  std::atomic<std::size_t> next = 0;
+  work_with_helpers(static_cast<int>(std::min<std::size_t>(threads, count)), [&](int thread) {
+    failure.run_unless_failed([&] {
+      for (std::size_t index = next++; index < count && !failure.failed(); index = next++) job(index, thread);
+    });
+  });
   failure.rethrow();
 }
 
 void TaskGroup::run(int threads, const Task& root) {
-  FirstException failure;
-  TaskGroup group(failure);
-#pragma omp parallel num_threads(threads)
-#pragma omp single
-  failure.run_unless_failed([&] { root(group, omp_get_thread_num()); });
-  failure.rethrow();
+  TaskGroup group(threads);
+  group.spawn(root, 0);
+  work_with_helpers(threads, [&](int thread) { group.serve(thread); });
+  group.failure_.rethrow();
 }
 
-void TaskGroup::spawn(Task task) {
-#pragma omp task firstprivate(task)
-  failure_->run_unless_failed([&] { task(*this, omp_get_thread_num()); });
+void TaskGroup::spawn(Task task, int thread) {
+  if (waiting_ >= most_waiting_) return failure_.run_unless_failed([&] { task(*this, thread); });
+  {
+    const std::lock_guard lock(mutex_);
+    queue_.push_back(std::move(task));
+    ++waiting_;
+    ++unfinished_;
+  }
+  changed_.notify_one();
+}
+
+void TaskGroup::serve(int thread) {
+  const auto has_news = [&] { return waiting_ != 0 || unfinished_ == 0; };
+  for (;;) {
+    poll_briefly(has_news);
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, has_news);
+    if (queue_.empty()) return;
+    Task task = std::move(queue_.front());  // The oldest, which tends to be the largest.
+    queue_.pop_front();
+    --waiting_;
+    lock.unlock();
+
+    failure_.run_unless_failed([&] { task(*this, thread); });
+    task = nullptr;
+    if (--unfinished_ != 0) continue;
+    lock.lock();
+    changed_.notify_all();
+  }
 }
 
 }  // namespace geoarc

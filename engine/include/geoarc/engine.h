@@ -83,6 +83,9 @@ class Engine {
   std::unique_ptr<State> state_;
 };
 
+// How many processors this process may run on.
+int available_threads();
+
 const char* version();
 bool built_with_cuda();
 

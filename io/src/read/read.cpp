@@ -1,12 +1,12 @@
 #include "geoarc/io/read.h"
 
 #include <fmt/core.h>
-#include <omp.h>
 
 #include <climits>
 #include <cmath>
 #include <mutex>
 
+#include "geoarc/engine.h"
 #include "read/assembly.h"
 #include "read/crs.h"
 #include "read/formats.h"
@@ -181,7 +181,7 @@ void check_gap_options(std::span<const Input> inputs, const std::vector<Layer>& 
 
 std::vector<Layer> read_layers(std::span<const Input> inputs, const ReadContext& context) {
   if (inputs.empty()) return {};
-  const int threads = context.threads > 0 ? context.threads : omp_get_max_threads();
+  const int threads = context.threads > 0 ? context.threads : available_threads();
   Progress progress(context.progress);
   std::vector<bool> is_list;
   std::vector<InputFile> files = list_jobs(inputs, threads, progress, is_list);

@@ -1,9 +1,8 @@
-#include <omp.h>
-
 #include <algorithm>
 #include <optional>
 #include <vector>
 
+#include "geoarc/engine.h"
 #include "write/csv_text.h"
 #include "write/in_order.h"
 #include "write/sink.h"
@@ -35,7 +34,7 @@ class CsvSink final : public Sink {
     const std::size_t block_rows = rows_per_block(batch, style_.wkt);
     const std::size_t blocks = (batch.rows() + block_rows - 1) / block_rows;
     const std::size_t threads =
-        std::clamp<std::size_t>(blocks, 1, output_.threads > 0 ? output_.threads : omp_get_max_threads());
+        std::clamp<std::size_t>(blocks, 1, output_.threads > 0 ? output_.threads : available_threads());
     std::vector<Block> cells(threads);
     std::vector<CsvText> texts(threads * kSlotsPerThread, CsvText(style_));
     const auto make = [&](std::size_t block, std::size_t thread, std::size_t slot) {

@@ -14,7 +14,7 @@ using MakeText = std::function<std::string_view(std::size_t block, std::size_t t
 using TakeText = std::function<void(std::size_t block, std::string_view text)>;
 
 // `take` runs on one thread at a time, while the others make blocks ahead of it. Threads sleep when they must
-// wait, where OpenMP's would spin behind a slow pipe or on a busy machine.
+// wait, so that they do not spin behind a slow pipe or on a busy machine.
 void make_in_order(std::size_t blocks, std::size_t threads, const MakeText& make, const TakeText& take);
 
 }  // namespace geoarc::io
