@@ -90,6 +90,31 @@ def write_routes(path: Path, airports: list[airportsdata.Airport], routes: Integ
     write_lines(path, list(positions[routes]), origin=codes[:, 0], dest=codes[:, 1])
 
 
+def wavy_rings(shapes: NDArray[np.object_], step_deg: float) -> list[Floats]:
+    """Each ring, with a vertex every step. A smooth shift bends the edges, and neighbours stay adjacent."""
+    polygons = shapely.get_parts(shapes)
+    rings = shapely.get_rings(polygons[shapely.get_type_id(polygons) == shapely.GeometryType.POLYGON])
+    lines = [shapely.get_coordinates(ring) for ring in shapely.segmentize(rings, step_deg)]
+    return [line + 0.2 * step_deg * np.sin(line[:, ::-1] * 2 / step_deg) for line in lines]
+
+
+def cells_around(airports: list[airportsdata.Airport], count: int) -> NDArray[np.object_]:
+    """Voronoi cells of some airports: small where traffic is dense, and large over oceans."""
+    positions = [(airport["lon"], airport["lat"]) for airport in airports[:: len(airports) // count]]
+    world = shapely.box(-179, -85, 179, 85)
+    cells = shapely.get_parts(shapely.voronoi_polygons(shapely.multipoints(positions), extend_to=world))
+    return np.asarray(shapely.intersection(cells, world))
+
+
+def write_zones(folder: Path, airports: list[airportsdata.Airport]) -> None:
+    """Stand-ins for airspace, as regions under sectors, and for countries. Each ring is one closed line."""
+    sectors = np.concatenate([cells_around(airports, 300), cells_around(airports, 800)])
+    write_lines(folder / "sectors.shp", wavy_rings(sectors, 0.7))
+    land = shapely.make_valid(shapely.from_wkb(pyogrio.raw.read(Path(__file__).with_name("coast.shp"))[2]))
+    countries = shapely.intersection(cells_around(airports, 200), shapely.union_all(land))
+    write_lines(folder / "land.shp", wavy_rings(countries, 0.2))
+
+
 def make_sample(folder: Path) -> None:
     warnings.filterwarnings("ignore", "Non closed ring")  # Shapely closes them.
     _, _, wkb, (area_km2,) = pyogrio.raw.read(CRUDE_LAND, columns=["area"])
@@ -108,7 +133,9 @@ def make_sample(folder: Path) -> None:
 def make_benchmark(folder: Path) -> None:
     for layer, source in {"coast": "GSHHS", "rivers": "river", "borders": "border"}.items():
         write_lines(folder / f"{layer}.shp", gshhg_lines(source))
-    write_routes(folder / "routes.shp", *airline_network(3200, 18858))
+    airports, routes = airline_network(3200, 18858)
+    write_routes(folder / "routes.shp", airports, routes)
+    write_zones(folder, airports)
     write_lines(folder / "tracks.shp", satellite_tracks())
 
 

@@ -16,6 +16,7 @@ add_library(geoarc_engine SHARED
   src/check.cpp
   src/densify.cpp
   src/contact_batches.cpp
+  src/clip.cpp
   src/engine.cpp
   src/flat/cut.cpp
   src/flat/join.cpp
@@ -51,6 +52,8 @@ geoarc_add_back_ends(geoarc_engine back_ends
   src/pipelines/bin_lines.cpp
   src/pipelines/bin_points.cpp
   src/pipelines/chains.cpp
+  src/pipelines/clip_lines.cpp
+  src/pipelines/clip_points.cpp
   src/pipelines/contact_search.cpp
   src/pipelines/densify.cpp
   src/pipelines/feet.cpp
@@ -69,6 +72,9 @@ geoarc_add_back_ends(geoarc_engine back_ends
   src/pipelines/total.cpp
   src/pipelines/tree.cpp
   src/pipelines/usable.cpp
+  src/pipelines/visits.cpp
+  src/pipelines/zone_grid.cpp
+  src/pipelines/zone_marks.cpp
 )
 
 target_include_directories(geoarc_engine

@@ -4,6 +4,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_executable(geoarc-bench
   bin.cpp
   bin_peers.cpp
+  clip.cpp
   intersect.cpp
   layers.cpp
   main.cpp
@@ -19,7 +20,7 @@ target_link_libraries(geoarc-bench PRIVATE geoarc::engine OpenMP::OpenMP_CXX Pkg
 find_library(GEOARC_S2_LIBRARY s2)
 find_package(absl QUIET)
 if(GEOARC_S2_LIBRARY AND absl_FOUND)
-  target_sources(geoarc-bench PRIVATE intersect_s2.cpp nearest_s2.cpp s2_index.cpp)
+  target_sources(geoarc-bench PRIVATE clip_s2.cpp intersect_s2.cpp nearest_s2.cpp s2_index.cpp)
   # GCC 12 misreads an empty Abseil vector inside S2ClosestEdgeQuery.
   set_property(SOURCE nearest_s2.cpp PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   target_compile_definitions(geoarc-bench PRIVATE GEOARC_BENCH_S2)

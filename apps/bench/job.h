@@ -71,7 +71,8 @@ struct Job {
   std::vector<std::string> layers;  // Names that load_layer() knows.
   Contender run;
   std::vector<Peer> peers{};
-  double tolerance = 0;  // Relative.
+  double tolerance = 0;      // Relative.
+  bool is_optional = false;  // Passed over unless the user has added its last layer to the folder.
 };
 
 std::uint64_t mix_bytes(std::uint64_t checksum, std::span<const std::byte> bytes);
@@ -85,6 +86,7 @@ std::uint64_t checksum_of(const Columns&... columns) {
 
 // One function for each verb, listed in main.cpp.
 std::vector<Job> bin_jobs();
+std::vector<Job> clip_jobs();
 std::vector<Job> intersect_jobs();
 std::vector<Job> measure_jobs();
 std::vector<Job> nearest_jobs();

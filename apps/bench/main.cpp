@@ -19,6 +19,7 @@ std::vector<Job> all_jobs() {
            nearest_jobs,
            bin_jobs,
            snap_jobs,
+           clip_jobs,
        }) {
     for (const Job& job : verb_jobs()) jobs.push_back(job);
   }

@@ -183,6 +183,10 @@ void print_heading(const Settings& settings) {
 }
 
 bool run(const Job& job, const Settings& settings) {
+  if (job.is_optional && !std::filesystem::exists(settings.layers / (job.layers.back() + ".shp"))) {
+    std::printf("| %s | passed over: no %s.shp | | | | | | |\n", job.name.c_str(), job.layers.back().c_str());
+    return true;
+  }
   JobRun job_run(job, settings);
   if (settings.cpu) job_run.run_geoarc("CPU", Device::kCpu, Placement::kPageable);
   if (settings.gpu) {

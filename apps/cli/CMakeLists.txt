@@ -17,6 +17,7 @@ add_executable(geoarc
   values.cpp
   verbs.cpp
   verbs/bin.cpp
+  verbs/clip.cpp
   verbs/contact_table.cpp
   verbs/densify.cpp
   verbs/grid_output.cpp
@@ -25,6 +26,7 @@ add_executable(geoarc
   verbs/nearest.cpp
   verbs/result_rows.cpp
   verbs/validate.cpp
+  verbs/visit_table.cpp
 )
 geoarc_compile_options(geoarc)
 target_include_directories(geoarc PRIVATE .)

@@ -11,6 +11,7 @@ std::vector<std::unique_ptr<Verb>> all_verbs() {
   verbs.push_back(make_bin());
   verbs.push_back(make_densify());
   verbs.push_back(make_validate());
+  verbs.push_back(make_clip());
   return verbs;
 }
 

@@ -8,6 +8,7 @@
 namespace geoarc::cli {
 
 std::unique_ptr<Verb> make_bin();
+std::unique_ptr<Verb> make_clip();
 std::unique_ptr<Verb> make_intersect();
 std::unique_ptr<Verb> make_length();
 std::unique_ptr<Verb> make_nearest();

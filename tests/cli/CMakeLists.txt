@@ -2,6 +2,7 @@ geoarc_add_test(cli_test
   SOURCES
     bin_test.cpp
     cli.cpp
+    clip_test.cpp
     command_line_test.cpp
     intersect_test.cpp
     measure_test.cpp

@@ -6,6 +6,9 @@ add_executable(geoarc-engine-tests
   bin_points_test.cpp
   densify_test.cpp
   batches_test.cpp
+  clip_checks.cpp
+  clip_known_test.cpp
+  clip_property_test.cpp
   intersect_api_test.cpp
   intersect_checks.cpp
   intersect_known_test.cpp

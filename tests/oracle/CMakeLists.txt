@@ -10,6 +10,7 @@ add_library(geoarc_oracle STATIC
   paths.cpp
   real.cpp
   vector.cpp
+  zones.cpp
 )
 geoarc_compile_options(geoarc_oracle)
 target_compile_options(geoarc_oracle PRIVATE -O1)

@@ -1,0 +1,166 @@
+#include "geoarc/clip.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "columns.h"
+#include "job.h"
+#include "options.h"
+#include "verbs.h"
+#include "verbs/visit_table.h"
+
+namespace geoarc::cli {
+namespace {
+
+using io::FieldType;
+
+void note_ring_crossings(Job& job, const Contacts& crossings) {
+  constexpr std::size_t kMostListed = 5;
+  Locator locate(job.b().lines());
+  std::size_t rings = 0;
+  Place last{.feature = -1};
+  for (std::size_t row = 0; row < crossings.size(); ++row) {
+    const Place place = locate(crossings.a_vertex[row]);
+    if (place.feature == last.feature && place.part == last.part) continue;
+    last = place;
+    if (++rings > kMostListed) continue;
+    job.summary().add_notice(fmt::format("{}: the ring crosses itself at {:.9g}, {:.9g}",
+                                         job.b().describe(place), crossings.lon[row], crossings.lat[row]));
+  }
+  if (rings <= kMostListed) return;
+  job.summary().add_notice(
+      fmt::format("{}: {} in all cross themselves. `geoarc intersect --pairs within` lists every place",
+                  job.b().name, counted(rings, "ring")));
+}
+
+// The zones are checked after the main call, which names the right input if it refuses one.
+template <class Work>
+auto compute_and_check_rings(Job& job, const Work& work) {
+  auto result = job.compute(work);
+  Engine engine({.device = Device::kCpu, .threads = job.settings().engine.threads});
+  note_ring_crossings(job, ring_crossings(engine, job.b().polygons(), job.sphere()));
+  return result;
+}
+
+void write_totals(Job& job, std::span<const std::uint64_t> visits, std::span<const double> length_m) {
+  io::Table table = job.table(visits.size());
+  add_fid(table, "b_", job.b(), same_row);
+  table.add("visits", FieldType::kInteger64, [visits](std::size_t zone) { return visits[zone]; });
+  table.add("length", length_m);
+  add_attributes(table, "b_", job.b(), same_row);
+  job.write(table);
+}
+
+std::string as_length(double metres) {
+  if (metres < 1000) return fmt::format("{:.6g} m", metres);
+  const auto whole = static_cast<std::uint64_t>(std::min(metres + 0.5, 1e19));
+  return fmt::format("{}.{:03} km", grouped(whole / 1000), whole % 1000);
+}
+
+void summarise(Job& job, const Visits& visits) {
+  const ZoneTotals& totals = visits.totals;
+  const std::size_t visited = totals.visits.size() - std::ranges::count(totals.visits, 0U);
+  job.summary().add(
+      fmt::format("{} to {} of {}, {} in all", counted(visits.size(), "visit"), grouped(visited),
+                  counted(totals.visits.size(), "zone"),
+                  as_length(std::accumulate(totals.length_m.begin(), totals.length_m.end(), 0.0))));
+  job.summary().add(fmt::format("Of the lines, {} lie in several zones and {} in none",
+                                as_length(visits.in_several_m), as_length(visits.in_none_m)));
+  summarise_long_steps(job, visits);
+}
+
+void summarise(Job& job, const PointsInZones& held) {
+  std::size_t in_some = 0;
+  std::size_t in_several = 0;
+  for (std::size_t row = 0; row < held.size(); ++row) {
+    if (row > 0 && held.point[row - 1] == held.point[row]) continue;
+    ++in_some;
+    if (row + 1 < held.size() && held.point[row + 1] == held.point[row]) ++in_several;
+  }
+  const std::size_t points = job.a().vertices.size();
+  job.summary().add(fmt::format("Of {}, {} in one zone, {} in several and {} in none",
+                                counted(points, "point"), grouped(in_some - in_several), grouped(in_several),
+                                grouped(points - in_some)));
+}
+
+class Clip final : public Verb {
+ public:
+  VerbInfo info() const override {
+    return {
+        .name = "clip",
+        .purpose = "Follow lines through zones, or find the zones of points",
+        .details =
+            "For lines, one row for each visit to a zone: a_fid, b_fid, visit, length in metres, entry_lon, "
+            "entry_lat, exit_lon, exit_lat, entry_dist and entry_from, with the piece of line as geometry. "
+            "For points, one row for each zone that holds the point: a_fid, b_fid.",
+        .example = "geoarc clip routes.shp airspace.geojson --b-edges linear --b-fields id -o visits.gpkg",
+        .inputs = {{.name = "A", .help = "Lines, tracks or points", .wanted = io::Wanted::kLinesOrPoints},
+                   {.name = "ZONES", .help = "Polygons", .wanted = io::Wanted::kPolygons}},
+        .has_map = true};
+  }
+
+  void declare(Options& options) override {
+    options.flag("--total", "Write one row for each zone: b_fid, visits and length in metres", totals_only_);
+  }
+
+  void run(Job& job) override {
+    job.read();
+    if (job.a().kind == io::GeometryKind::kPoints) {
+      clip_points(job);
+    } else {
+      clip_lines(job);
+    }
+  }
+
+ private:
+  void clip_lines(Job& job) const {
+    const Visits visits = compute_and_check_rings(
+        job, [&](Engine& engine) { return clip(engine, job.a().lines(), job.b().polygons(), job.sphere()); });
+    summarise(job, visits);
+    const auto piece = [&](std::size_t row, io::Shape& shape) {
+      shape.add(io::PartRole::kLine, piece_of(job, visits, row));
+    };
+    job.draw({{.label = "visit", .rows = visits.size(), .fill_shape = piece}});
+    if (totals_only_) return write_totals(job, visits.totals.visits, visits.totals.length_m);
+    job.write(visit_table(job, visits, job.settings().inputs[0].options.edge_error_m));
+  }
+
+  void clip_points(Job& job) const {
+    const PointsInZones held = compute_and_check_rings(
+        job, [&](Engine& engine) { return clip(engine, job.a().points(), job.b().polygons()); });
+    summarise(job, held);
+    const auto point = [&](std::size_t row, io::Shape& shape) {
+      const LonLat at = output_position(job, held.point[row]);
+      shape.add(io::PartRole::kPoint, {&at, 1});
+    };
+    job.draw({{.label = "in a zone", .rows = held.size(), .fill_shape = point}});
+    if (totals_only_) {
+      std::vector<std::uint64_t> counts(job.b().feature_count());
+      for (const std::uint32_t zone : held.zone) ++counts[zone];
+      return write_totals(job, counts, std::vector<double>(counts.size()));
+    }
+    io::Table table = job.table(held.size());
+    const FeatureAt point_at = features_of(job.a(), held.point);
+    const FeatureAt zone_at = [&held](std::size_t row) { return held.zone[row]; };
+    add_fid(table, "a_", job.a(), point_at);
+    add_fid(table, "b_", job.b(), zone_at);
+    for (const io::VertexValues& column : job.a().values) {
+      table.add("a_" + column.name, FieldType::kReal,
+                [&column, &held](std::size_t row) { return column.values[held.point[row]]; });
+    }
+    add_attributes(table, "a_", job.a(), point_at);
+    add_attributes(table, "b_", job.b(), zone_at);
+    table.set_shapes(io::ShapeType::kPoint, point);
+    job.write(table);
+  }
+
+  bool totals_only_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Verb> make_clip() { return std::make_unique<Clip>(); }
+
+}  // namespace geoarc::cli

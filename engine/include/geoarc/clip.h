@@ -1,0 +1,61 @@
+// Lines and points in zones. docs/zones.md says what a zone holds, and what a visit is.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "geoarc/column.h"
+#include "geoarc/engine.h"
+#include "geoarc/geometry.h"
+#include "geoarc/intersect.h"
+
+namespace geoarc {
+
+// Where the line was just before a visit: nowhere, as its part starts here; in no zone; or in another zone.
+enum class EntryFrom : std::uint8_t { kStart, kOutside, kZone };
+
+// One end of each visit.
+struct VisitEnds {
+  Column<VertexIndex> vertex;  // The line's vertex there, or the one before.
+  Column<double> fraction;     // Along the arc from that vertex: see interpolate().
+  Column<double> lon, lat;
+};
+
+// One value for each zone.
+struct ZoneTotals {
+  Column<std::uint64_t> visits;
+  Column<double> length_m;
+  Column<double> rest_m;  // What rounding left out of length_m. To merge batches, add both to a Total.
+};
+
+// One row for each longest stretch of a line's part in a zone, sorted along the lines and then by zone.
+struct Visits {
+  Column<std::uint32_t> zone;
+  Column<std::uint32_t> number;  // How many visits this feature made to this zone before.
+  Column<double> length_m;
+  VisitEnds entry, exit;
+  Column<double> entry_dist_m;  // Along the feature, over its parts.
+  Column<EntryFrom> entry_from;
+
+  ZoneTotals totals;
+  double in_several_m = 0;  // How much of the lines lies in more than one zone, to 1e-11 m for each visit.
+  double in_none_m = 0;
+
+  std::size_t size() const { return zone.size(); }
+};
+
+// One row for each point and each zone that holds it, sorted by point and then by zone.
+struct PointsInZones {
+  Column<std::uint32_t> point, zone;
+
+  std::size_t size() const { return point.size(); }
+};
+
+// A zone is a feature of `zones`. Throws CoordinateError for a refused vertex or arc, or an open ring.
+Visits clip(Engine& engine, const Lines& lines, const Polygons& zones, const Sphere& sphere = {});
+PointsInZones clip(Engine& engine, const Points& points, const Polygons& zones);
+
+// Where a ring crosses itself. clip() takes such a ring as it is, but its author may have meant another.
+Contacts ring_crossings(Engine& engine, const Polygons& zones, const Sphere& sphere = {});
+
+}  // namespace geoarc
