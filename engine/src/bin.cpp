@@ -137,7 +137,7 @@ class Store {
   }
 
   KeyTotals<Total> on_host() {
-    const Partial<Total> all = merged();
+    Partial<Total> all = merged();
     if (all.memory == Memory::kHost) return all;
     return finish(all.memory, "download", [&](auto& exec) {
       return KeyTotals<Total>{exec.start_download(all.keys), exec.download(all.totals)};
@@ -146,7 +146,7 @@ class Store {
 
   template <class T>
   Column<T> take(std::span<const std::byte>& bytes, std::size_t count) {
-    const Column<T> column = engine_->allocate<T>(count);
+    Column<T> column = engine_->allocate<T>(count);
     std::ranges::copy(bytes.first(count * sizeof(T)), reinterpret_cast<std::byte*>(column.data()));
     bytes = bytes.subspan(count * sizeof(T));
     return column;

@@ -81,7 +81,8 @@ io::Raster raster_of(const Grid& grid, const Cells& cells, std::vector<Statistic
   };
   io::Raster raster{.cell_deg = grid.cell_deg(), .cells = cells.size(), .cell_at = cell_at};
   // Most programs show a GeoTIFF's first band.
-  std::ranges::stable_partition(statistics, [](const Statistic& one) { return one.name == "per_km2"; });
+  if (statistics.back().name == "per_km2")
+    std::rotate(statistics.begin(), statistics.end() - 1, statistics.end());
   raster.shown_band = std::ranges::find(statistics, shown, &Statistic::name) - statistics.begin();
   if (raster.shown_band == statistics.size())
     throw UsageError(fmt::format("--show: this grid has no '{}'", shown));

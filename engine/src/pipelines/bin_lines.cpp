@@ -25,7 +25,7 @@ struct MarkLastVertices {
 
 // For each vertex, whether an arc starts there.
 Buffer<bool> mark_arcs(Executor& exec, const LinesView& lines) {
-  const Buffer<bool> starts_arc = filled(exec, lines.vertex_count, true);
+  Buffer<bool> starts_arc = filled(exec, lines.vertex_count, true);
   exec.for_each(lines.part_count, MarkLastVertices{lines, starts_arc.data()});
   return starts_arc;
 }
@@ -180,7 +180,7 @@ KeyTotals<FixedAngle> run_bin_lines(Exec& exec, const BinJob& job, const Lines& 
                   kHeavyGrain);
     bin_passages(exec, grid, passages, job.step(kCutsPerStep), merger);
   }
-  const KeyTotals<FixedAngle> all = merger.merged(exec);
+  KeyTotals<FixedAngle> all = merger.merged(exec);
   exec.end_stage("bin");
   return all;
 }

@@ -56,7 +56,7 @@ KeyTotals<Total> bin_in_steps(Executor& exec, const BinJob& job, const PointLaye
     if (part.passed_limit) layer.check(exec);
     merger.add(exec, part);
   }
-  const KeyTotals<Total> all = merger.merged(exec);
+  KeyTotals<Total> all = merger.merged(exec);
   exec.end_stage("bin");
   return all;
 }
@@ -122,7 +122,7 @@ KeyTotals<std::uint64_t> run_bin_contacts(Exec& exec, const BinJob& job, const I
   exec.for_each_worker([&](Executor& worker) { counters[worker.worker_number()].count_waiting(worker); });
   Merger<std::uint64_t> merger;
   for (ContactCounter& counter : counters) merger.add(exec, counter.counted.merged(exec));
-  const KeyTotals<std::uint64_t> all = merger.merged(exec);
+  KeyTotals<std::uint64_t> all = merger.merged(exec);
   exec.end_stage("bin");
   return all;
 }
