@@ -94,12 +94,11 @@ class ArcFinder {
     const std::int64_t first = input_.part_offsets[part];
     const std::int64_t arcs = std::max<std::int64_t>(input_.part_offsets[part + 1] - first - 1, 1);
     if (input_.stored_vertex.empty()) return static_cast<VertexIndex>(first + index(arc_, row, arcs));
-    const auto pieces = std::ranges::equal_range(std::span(input_.stored_vertex).subspan(first, arcs),
-                                                 index(arc_, row, arcs));
-    if (pieces.empty()) arc_.refuse(row, "is past the end, in " + input_.name);
-    const auto start = static_cast<VertexIndex>(pieces.data() - input_.stored_vertex.data());
-    return pieces.size() == 1 ? start
-                              : nearest_piece(start, pieces.size(), io::in_unit(at, unit, input_.unit));
+    const VertexIndex* stored = input_.stored_vertex.data();
+    const auto [from, to] = std::equal_range(stored + first, stored + first + arcs, index(arc_, row, arcs));
+    if (from == to) arc_.refuse(row, "is past the end, in " + input_.name);
+    const auto start = static_cast<VertexIndex>(from - stored);
+    return to - from == 1 ? start : nearest_piece(start, to - from, io::in_unit(at, unit, input_.unit));
   }
 
  private:

@@ -7,8 +7,14 @@
 namespace geoarc::flat {
 namespace {
 
+// Data that was cut at 180 often ends at 180.00000000000006. A second cut would leave a sliver on the far
+// side.
 Node wrapped(const Map& map, Node node) {
-  if (std::abs(node.at.lon) > map.east) node.at.lon = std::remainder(node.at.lon, 2 * map.east) + 0.0;
+  constexpr double kNoise = 1e-12;  // 20 micrometres.
+  double& lon = node.at.lon;
+  if (std::abs(lon) <= map.east) return node;
+  lon = std::abs(lon) < map.east * (1 + kNoise) ? std::copysign(map.east, lon)
+                                                : std::remainder(lon, 2 * map.east) + 0.0;
   return node;
 }
 
