@@ -61,13 +61,14 @@ class Foot {
  private:
   static constexpr double kStart = 0, kInside = 1, kEnd = 2;
 
-  // Zero for an arc of no length. A chord's direction is too loose for distant points if the arc is short.
+  // Zero for an arc of no length. The chord fixes the direction to 2^-102 over its own length, which is too
+  // loose for a point that is very many lengths away.
   GEOARC_INLINE Vec3<Dd<T>> unit_normal(const Arc<T>& arc) const {
-    constexpr double kShort = 0x1p-24;
+    const T least_sine = manhattan_norm(rounded(point_) - rounded(arc.start)) * 0x1p-18 + 0x1p-68;
     constexpr double kNoLength = 0x1p-82;
     Vec3<Dd<T>> normal = arc.normal;
     Dd<T> sine = arc.sin;
-    const MaskOf<T> is_short = (sine.hi < kShort) & (sine.hi > kNoLength);
+    const MaskOf<T> is_short = (sine.hi < least_sine) & (sine.hi > kNoLength);
     if (bits(is_short) != 0) {
       normal = select(is_short, normal_by_azimuth(from_, to_), normal);
       sine = norm(normal);

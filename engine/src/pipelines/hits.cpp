@@ -144,7 +144,7 @@ Buffer<Errand> take_batch(std::vector<Buffer<Errand>>& waiting, std::size_t coun
 
 Buffer<Hit> find_hits(Executor& exec, const Search& search, const PointsView& points,
                       const Buffer<Errand>& errands, bool each_feature) {
-  const std::size_t batch_size = std::min<std::size_t>(64 * exec.batch_size(), 1 << 18);
+  const std::size_t batch_size = std::min<std::size_t>(8 * exec.batch_size() * exec.workers(), 1 << 18);
   const int steps = static_cast<int>(exec.longest_walk());
   std::vector<Buffer<Errand>> waiting{errands};
   Queue<Hit> found;
