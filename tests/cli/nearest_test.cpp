@@ -78,7 +78,7 @@ TEST_F(NearestVerb, OnArcTakesRadiansAsExact) {
 TEST_F(NearestVerb, OnArcPassesWhatIntersectReports) {
   write_wkt("two.csv", {"LINESTRING (170.3 -40.7,-171.9 33.1)", "LINESTRING (-160.1 -3.3,150.7 9.9)"});
   const Csv rows =
-      table("geoarc intersect two.csv -o at.gpkg && geoarc on-arc at.gpkg two.csv --tolerance 1e-8");
+      table("geoarc intersect two.csv -o at.csv && geoarc on-arc at.csv two.csv --tolerance 1e-8");
   EXPECT_THAT(rows.numbers("b_fid"), ElementsAre(1, 2));
 }
 

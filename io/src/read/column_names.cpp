@@ -1,5 +1,6 @@
 #include "read/column_names.h"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -128,6 +129,9 @@ std::vector<GeometryColumns> find_geometry_columns(std::span<const std::string> 
   const auto form_arc = [](const Pair& start, const Pair& end) {
     return means_start(start.qualifier) && means_end(end.qualifier) && start.qualifier != end.qualifier;
   };
+  // The rows of intersect are points, and say in end_lon and end_lat where an overlap ends.
+  const bool has_plain_pair =
+      std::ranges::any_of(pairs, [](const Pair& pair) { return pair.qualifier.empty(); });
   for (const Pair& pair : pairs) {
     bool is_in_arc = false;
     for (const Pair& other : pairs) {
@@ -135,7 +139,7 @@ std::vector<GeometryColumns> find_geometry_columns(std::span<const std::string> 
       if (form_arc(pair, other))
         readings.push_back({pair.columns[0], pair.columns[1], other.columns[0], other.columns[1]});
     }
-    if (!is_in_arc) readings.push_back(pair.columns);
+    if (!is_in_arc && !(has_plain_pair && pair.qualifier == "end")) readings.push_back(pair.columns);
   }
   for (std::size_t column = 0; column < names.size(); ++column) {
     if (is_wkt_name(names[column])) readings.push_back({column});
