@@ -121,7 +121,7 @@ Buffer<Hit> winners_of(Executor& exec, const Buffer<Hit>& hits) {
       {.major = 64, .minor = 0},
       GEOARC_LAMBDA(std::size_t rank, const Hit& hit) { contests.hits[rank] = hit; });
   const Ranges starts = make_ranges(exec, ceil_div(hits.size(), Contests::kBlock), contests, kHeavyGrain);
-  const auto winners = exec.allocate<Hit>(starts.items);
+  auto winners = exec.allocate<Hit>(starts.items);
   const std::uint64_t* const offsets = starts.offsets.data();
   Hit* const first = winners.data();
   exec.for_each(

@@ -29,7 +29,7 @@ struct Keyed {
 Buffer<Errand> errands_for(Executor& exec, const PointsView& points, NodeId root) {
   constexpr int kKeyBits = 40;  // Cells of 40 m.
   const auto keys = exec.allocate<Keyed>(points.count);
-  const auto errands = exec.allocate<Errand>(points.count);
+  auto errands = exec.allocate<Errand>(points.count);
   Keyed* const keyed = keys.data();
   Errand* const sorted = errands.data();
   exec.for_each(
@@ -78,6 +78,10 @@ bool slabs_would_pay(Executor& exec, const Search& search, const Buffer<Errand>&
   return excess * stride > runs * kStepsPerSlab;
 }
 
+struct Hint {
+  const Run* run;
+};
+
 // A walk is far shorter if it starts from a neighbour's answer. The first point of each stretch scouts for
 // the others, and a thread that takes several passes each one's answer on to the next.
 struct MakeShortlists {
@@ -87,7 +91,7 @@ struct MakeShortlists {
   Errand* errands;  // Each gets its final reach, and kDone unless it is left to find_hits().
   std::size_t count;
   Shortlist* lists;
-  const Run** hints;  // One for each stretch.
+  Hint* hints;  // One for each stretch.
   int steps;
   bool scouts;
 
@@ -98,12 +102,12 @@ struct MakeShortlists {
   GEOARC_INLINE void operator()(std::size_t work_item) const {
     const std::size_t first = work_item * (scouts ? kStretch : Executor::kRunOfItems);
     const std::size_t end = min(first + (scouts ? 1 : Executor::kRunOfItems), count);
-    const Run* hint = scouts ? nullptr : hints[first / kStretch];
+    const Run* hint = scouts ? nullptr : hints[first / kStretch].run;
     for (std::size_t i = first + (!scouts && first % kStretch == 0 ? 1 : 0); i < end; ++i) {
       const Errand errand = errands[i];
       if (make_shortlist(search, errand, steps, hint, lists[i], errands[i].reach)) errands[i].node = kDone;
     }
-    if (scouts) hints[work_item] = hint;
+    if (scouts) hints[work_item].run = hint;
   }
 };
 
@@ -161,14 +165,14 @@ Buffer<Hit> nearest_hits(Executor& exec, const Search& search, const PointsView&
                          const Buffer<Errand>& errands) {
   const std::size_t count = points.count;
   const auto lists = exec.allocate<Shortlist>(count);
-  const auto hints = exec.allocate<const Run*>(ceil_div(count, MakeShortlists::kStretch));
+  const auto hints = exec.allocate<Hint>(ceil_div(count, MakeShortlists::kStretch));
   const int steps = static_cast<int>(std::min<std::size_t>(8 * exec.longest_walk(), 65536));
   for (const bool scouts : {true, false}) {
     const MakeShortlists pass{search, errands.data(), count, lists.data(), hints.data(), steps, scouts};
     exec.for_each(pass.size(), pass, scouts ? 32 : 1);
   }
   exec.end_stage("walk the tree");
-  const auto hits = exec.allocate<Hit>(count);
+  auto hits = exec.allocate<Hit>(count);
   exec.for_each(lane_groups(count), Decide{search, errands.data(), lists.data(), count, hits.data()},
                 kHeavyGrain);
   settle_crowded(exec, search, points, errands, hits.data());
@@ -176,7 +180,7 @@ Buffer<Hit> nearest_hits(Executor& exec, const Search& search, const PointsView&
 }
 
 Buffer<Hit> no_hits(Executor& exec, std::size_t count) {
-  const auto buffer = exec.allocate<Hit>(count);
+  auto buffer = exec.allocate<Hit>(count);
   Hit* const hits = buffer.data();
   exec.for_each(
       count, GEOARC_LAMBDA(std::size_t i) {

@@ -28,7 +28,7 @@ Vicinity vicinity_of(const LonLat* vertices, const Vec3<double>* vectors, AngleU
 
 // Also fills in the vectors.
 Buffer<Spot> spots_of(Executor& exec, const Vicinity& vicinity, Vec3<double>* vectors, std::size_t count) {
-  const auto buffer = exec.allocate<Spot>(count);
+  auto buffer = exec.allocate<Spot>(count);
   Spot* const spots = buffer.data();
   exec.for_each(
       lane_groups(count),
