@@ -36,8 +36,8 @@ Outcome outcome_of(const Trial& trial, const Contacts& rows) {
                   checksum_of(rows.kind, rows.a_vertex, rows.b_vertex, rows.lon, rows.lat, overlaps.row,
                               overlaps.end_lon, overlaps.end_lat, overlaps.length_m)};
   if (!trial.wants_comparable) return outcome;
-  std::vector<VertexIndex> a;
-  std::vector<VertexIndex> b;
+  std::vector<std::int64_t> a;
+  std::vector<std::int64_t> b;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (rows.kind[row] != ContactKind::kCross) continue;
     a.push_back(rows.a_vertex[row]);
@@ -82,8 +82,8 @@ Job kept(const char* name, std::vector<std::string> layers) {
 
 }  // namespace
 
-double count_clear_crossings(const Trial& trial, std::span<const VertexIndex> a,
-                             std::span<const VertexIndex> b) {
+double count_clear_crossings(const Trial& trial, std::span<const std::int64_t> a,
+                             std::span<const std::int64_t> b) {
   const std::span<const LonLat> a_vertices = trial.inputs.front().vertices;
   const std::span<const LonLat> b_vertices = trial.inputs.back().vertices;
   std::size_t count = 0;

@@ -10,8 +10,8 @@ namespace geoarc::bench {
 
 // How many of these pairs of arcs cross clear of all four ends. S2 rounds its input to unit vectors and has
 // its own rule at vertices, so these are the crossings that it and geoarc must both find.
-double count_clear_crossings(const Trial& trial, std::span<const VertexIndex> a,
-                             std::span<const VertexIndex> b);
+double count_clear_crossings(const Trial& trial, std::span<const std::int64_t> a,
+                             std::span<const std::int64_t> b);
 
 enum class S2Index : std::uint8_t {
   kWhole,     // Built on one thread, as S2 does.

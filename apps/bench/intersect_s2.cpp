@@ -15,7 +15,7 @@ namespace {
 
 // One thread's crossings.
 struct Found {
-  std::vector<VertexIndex> probe_vertex, indexed_vertex;
+  std::vector<std::int64_t> probe_vertex, indexed_vertex;
   std::vector<S2LatLng> position;
 };
 
@@ -35,8 +35,8 @@ class Prober {
       for (const s2shapeutil::ShapeEdge& edge : edges_) {
         const std::int64_t other = shares_[i].shape_starts[edge.id().shape_id] + edge.id().edge_id;
         if (one_input_ && other < vertex) continue;
-        found.probe_vertex.push_back(static_cast<VertexIndex>(vertex));
-        found.indexed_vertex.push_back(static_cast<VertexIndex>(other));
+        found.probe_vertex.push_back(static_cast<std::int64_t>(vertex));
+        found.indexed_vertex.push_back(static_cast<std::int64_t>(other));
         found.position.emplace_back(S2::GetIntersection(from, to, edge.v0(), edge.v1()));
       }
     }

@@ -8,6 +8,7 @@ add_executable(geoarc
   input_options.cpp
   job.cpp
   main.cpp
+  map_layers.cpp
   options.cpp
   progress.cpp
   settings.cpp
@@ -19,6 +20,7 @@ add_executable(geoarc
   verbs/bin.cpp
   verbs/clip.cpp
   verbs/contact_table.cpp
+  verbs/contact_tally.cpp
   verbs/densify.cpp
   verbs/grid_output.cpp
   verbs/intersect.cpp

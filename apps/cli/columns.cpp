@@ -30,7 +30,7 @@ void add_along(io::Table& table, const std::string& name, std::span<const double
 
 }  // namespace
 
-FeatureAt features_of(const io::Layer& layer, std::span<const VertexIndex> vertices) {
+FeatureAt features_of(const io::Layer& layer, std::span<const std::int64_t> vertices) {
   return [vertices, locate = Locator(layer.lines())](std::size_t row) mutable {
     return vertices[row] == kNoVertex ? kNoFeature : locate(vertices[row]).feature;
   };
@@ -48,12 +48,12 @@ void add_fid(io::Table& table, const std::string& prefix, const io::Layer& layer
 }
 
 void add_place(io::Table& table, const std::string& prefix, const io::Layer& layer,
-               std::span<const VertexIndex> vertices) {
+               std::span<const std::int64_t> vertices) {
   const FieldType count_type = type_for_counts_to(layer.vertices.size());
   table.add_group(
       {{prefix + "fid", FieldType::kInteger64}, {prefix + "part", count_type}, {prefix + "arc", count_type}},
       [&layer, vertices, locate = Locator(layer.lines())](std::size_t row, Cell* cells) mutable {
-        const VertexIndex vertex = vertices[row];
+        const std::int64_t vertex = vertices[row];
         if (vertex == kNoVertex) return;
         const Place place = locate(vertex);
         cells[0] = layer.fids[place.feature];

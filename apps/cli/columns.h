@@ -4,18 +4,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <span>
 #include <string>
 
 #include "geoarc/io/layer.h"
 #include "geoarc/io/table.h"
+#include "geoarc/stream.h"
 
 namespace geoarc::cli {
 
 // A row with either of these gets empty cells.
 inline constexpr std::int64_t kNoFeature = -1;
-inline constexpr VertexIndex kNoVertex = std::numeric_limits<VertexIndex>::max();
+inline constexpr std::int64_t kNoVertex = -1;
 
 // A row's feature, as its place in the layer.
 using FeatureAt = std::function<std::int64_t(std::size_t row)>;
@@ -23,12 +23,17 @@ using FeatureAt = std::function<std::int64_t(std::size_t row)>;
 // For a table with one row for each feature.
 inline std::int64_t same_row(std::size_t row) { return static_cast<std::int64_t>(row); }
 
+// For a table with one row for each of these features.
+inline FeatureAt each_of(const FeatureRange& features) {
+  return [first = features.first](std::size_t row) { return first + static_cast<std::int64_t>(row); };
+}
+
 // For a table whose rows each have a vertex or arc.
-FeatureAt features_of(const io::Layer& layer, std::span<const VertexIndex> vertices);
+FeatureAt features_of(const io::Layer& layer, std::span<const std::int64_t> vertices);
 
 // Where along its arc each row lies.
 struct AlongArcs {
-  std::span<const VertexIndex> vertices;
+  std::span<const std::int64_t> vertices;
   std::span<const double> fractions;
 
   // From one value for each of the layer's vertices. NaN if either end of the arc lacks it.
@@ -43,7 +48,7 @@ void add_fid(io::Table& table, const std::string& prefix, const io::Layer& layer
 
 // fid, part, arc
 void add_place(io::Table& table, const std::string& prefix, const io::Layer& layer,
-               std::span<const VertexIndex> vertices);
+               std::span<const std::int64_t> vertices);
 
 // track, if the layer is made of tracks; file, if it came from a glob or list; and the attributes of
 // --fields. With the prefix "", the last two still start with "a_".

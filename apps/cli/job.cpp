@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <filesystem>
 
 #include "geoarc/io/read.h"
@@ -10,6 +11,8 @@
 
 namespace geoarc::cli {
 namespace {
+
+constexpr const char* kWrite = "write";
 
 // Binary formats take about this much for a vertex, and text a little more.
 constexpr std::size_t kFileBytesPerVertex = sizeof(LonLat);
@@ -38,6 +41,9 @@ Job::Job(std::string verb, Settings settings)
       has_b_(settings_.inputs.size() > 1),
       summary_(settings_.quiet) {
   settings_.output.on_notice = [this](const std::string& notice) { summary_.add_notice(notice); };
+  settings_.engine.progress = [this](double fraction) {
+    if (bar_ != nullptr) bar_->set(fraction);
+  };
 }
 
 Job::~Job() = default;
@@ -98,19 +104,25 @@ std::string Job::output_name() const {
 void Job::run_stage(const std::string& name, const std::function<void(Progress&)>& work, bool with_bar) {
   const Clock::time_point start = Clock::now();
   Progress progress(name, start_, with_bar && !settings_.quiet);
+  const double writing_before_s = writing_s_;
+  bar_ = &progress;
   work(progress);
-  summary_.add_time(name, seconds_since(start));
+  bar_ = nullptr;
+  // Writing has a line of its own, whichever stage it was part of.
+  if (name != kWrite) summary_.add_time(name, seconds_since(start) - (writing_s_ - writing_before_s));
 }
 
-void Job::run_engine(const std::function<void(Engine&)>& work) {
+void Job::run_engine(const std::function<void(Engine&)>& work, bool with_bar) {
   Engine& engine = *engine_.get();
   try {
-    run_stage(verb_, [&](Progress&) { work(engine); });
+    run_stage(
+        verb_, [&](Progress&) { work(engine); }, with_bar);
   } catch (const CoordinateError& error) {
     throw InputError((error.input() == 0 ? a() : b()).explain(error));
   }
   const CallReport report = engine.last_call();
   device_name_ = report.device_name;
+  if (report.batches > 1) device_name_ += fmt::format(", in {} batches", grouped(report.batches));
   for (const StageTime& stage : report.stages) summary_.add_time("  " + stage.name, stage.seconds);
 }
 
@@ -121,29 +133,52 @@ io::Table Job::table(std::size_t rows) const {
   return table;
 }
 
-void Job::write(const io::Table& table) {
-  // Rows that go to standard output may reach the terminal, through a pager too, where a bar would garble
-  // them.
+// Rows that go to standard output may reach the terminal, through a pager too, where a bar would garble them.
+bool Job::rows_leave_room_for_bar() const {
   std::error_code error;
-  const bool with_bar =
-      !settings_.output.is_standard_output() || std::filesystem::is_regular_file("/dev/stdout", error);
-  const auto work = [&](Progress& progress) {
-    io::write_table(table, settings_.output, [&](double fraction) { progress.set(fraction); });
+  return !settings_.output.is_standard_output() || std::filesystem::is_regular_file("/dev/stdout", error);
+}
+
+void Job::write(const io::Table& table) {
+  run_stage(
+      kWrite, [&](Progress&) { write_rows(table, 0, 1); }, rows_leave_room_for_bar());
+}
+
+void Job::write(const io::Table& batch, const FeatureRange& features) {
+  const std::size_t all = a().kind == io::GeometryKind::kPoints ? a().vertices.size() : a().feature_count();
+  const auto fraction = [&](std::int64_t feature) {
+    return static_cast<double>(feature) / static_cast<double>(all + 1);
   };
-  run_stage("write", work, with_bar);
-  summary_.add(fmt::format("Wrote {} to {}", counted(table.rows(), "row"), output_name()));
+  write_rows(batch, fraction(features.first), fraction(features.end));
+}
+
+void Job::write_rows(const io::Table& rows, double from_fraction, double to_fraction) {
+  if (output_is_closed_) return;
+  const Clock::time_point start = Clock::now();
+  if (!writer_) writer_.emplace(settings_.output);
+  try {
+    writer_->write(rows, [&](double done) { bar_->set(std::lerp(from_fraction, to_fraction, done)); });
+  } catch (const io::OutputClosed&) {
+    if (settings_.map_path.empty()) throw;
+    output_is_closed_ = true;  // `| head` has had enough, but the map still needs every row.
+  }
+  rows_written_ += rows.rows();
+  writing_s_ += seconds_since(start);
 }
 
 void Job::write(io::Raster raster) {
   raster.crs_wkt = a().crs_wkt;
   if (raster.title.empty()) raster.title = fmt::format("geoarc {} {}", verb_, short_name(a()));
-  run_stage("write", [&](Progress&) { io::write_raster(raster, settings_.output); });
+  run_stage("write raster", [&](Progress&) { io::write_raster(raster, settings_.output); });
   summary_.add(fmt::format("Wrote {} to {}", counted(raster.cells, "occupied cell"), output_name()));
 }
 
-void Job::draw(std::vector<io::MapResult> results) {
-  if (settings_.map_path.empty()) return;
-  io::Map map{.title = "geoarc " + verb_, .results = std::move(results), .result_unit = settings_.unit};
+void Job::draw(const std::vector<io::MapResult>& results) {
+  if (!settings_.map_path.empty()) map_.add(results);
+}
+
+void Job::write_map() {
+  io::Map map{.title = "geoarc " + verb_, .results = map_.results(), .result_unit = settings_.unit};
   map.inputs.push_back({.label = short_name(a()), .lines = a().lines()});
   if (has_b_) map.inputs.push_back({.label = short_name(b()), .lines = b().lines()});
   run_stage("map", [&](Progress&) { io::write_map(map, map_output()); });
@@ -151,6 +186,15 @@ void Job::draw(std::vector<io::MapResult> results) {
 }
 
 void Job::finish() {
+  if (!settings_.map_path.empty()) write_map();
+  if (output_is_closed_) return;
+  if (writer_) {
+    const Clock::time_point start = Clock::now();
+    run_stage(
+        kWrite, [&](Progress&) { writer_->commit(); }, rows_leave_room_for_bar());
+    summary_.add_time(kWrite, writing_s_ + seconds_since(start));
+    summary_.add(fmt::format("Wrote {} to {}", counted(rows_written_, "row"), output_name()));
+  }
   const double seconds = seconds_since(start_);
   summary_.add(fmt::format("Took {:.2f} s{}{}", seconds, device_name_.empty() ? "" : " on ", device_name_));
   summary_.add_time("total", seconds);

@@ -17,6 +17,9 @@
 #include "geoarc/io/map.h"
 #include "geoarc/io/raster.h"
 #include "geoarc/io/table.h"
+#include "geoarc/io/write.h"
+#include "geoarc/stream.h"
+#include "map_layers.h"
 #include "progress.h"
 #include "settings.h"
 #include "summary.h"
@@ -51,21 +54,25 @@ class Job {
   template <class Work>
   auto compute(Work&& work) {
     std::optional<std::invoke_result_t<Work, Engine&>> result;
-    run_engine([&](Engine& engine) { result.emplace(work(engine)); });
+    run_engine([&](Engine& engine) { result.emplace(work(engine)); }, true);
     return std::move(*result);
   }
+
+  // The same for work that hands its rows to write() and draw() as it goes.
+  void stream(const std::function<void(Engine&)>& work) { run_engine(work, rows_leave_room_for_bar()); }
 
   // A table without columns, in the job's CRS and unit.
   io::Table table(std::size_t rows) const;
 
+  // The whole result, or inside stream() the rows of these features. No file changes before finish().
   void write(const io::Table& table);
+  void write(const io::Table& batch, const FeatureRange& features);
   void write(io::Raster raster);  // Where io::is_raster(settings().output) holds.
 
-  // Draws the inputs and these results, if --map was given. Call it before write(), which `| head` cuts
-  // short.
-  void draw(std::vector<io::MapResult> results);
+  // Adds to what --map will show, if it was given.
+  void draw(const std::vector<io::MapResult>& results);
 
-  // Prints the summary.
+  // Draws the map, puts the output in place and prints the summary.
   void finish();
 
  private:
@@ -73,7 +80,10 @@ class Job {
   void snap(std::span<io::Layer> layers, std::optional<double> distance_m);
   io::Output map_output() const;
   std::string output_name() const;
-  void run_engine(const std::function<void(Engine&)>& work);
+  bool rows_leave_room_for_bar() const;
+  void write_rows(const io::Table& rows, double from_fraction, double to_fraction);
+  void write_map();
+  void run_engine(const std::function<void(Engine&)>& work, bool with_bar);
   void run_stage(const std::string& name, const std::function<void(Progress&)>& work, bool with_bar = true);
 
   std::string verb_;
@@ -84,6 +94,12 @@ class Job {
   std::shared_future<std::unique_ptr<Engine>> engine_;
   std::vector<io::Layer> layers_;
   std::string device_name_;
+  Progress* bar_ = nullptr;  // The current stage's.
+  MapLayers map_;
+  std::optional<io::TableWriter> writer_;
+  std::size_t rows_written_ = 0;
+  double writing_s_ = 0;
+  bool output_is_closed_ = false;
 };
 
 }  // namespace geoarc::cli

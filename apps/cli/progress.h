@@ -1,6 +1,7 @@
 // A progress bar on standard error, drawn only on a terminal and only once the work has taken a second.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -22,7 +23,7 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
-  void set(double fraction) { fraction_.store(fraction, std::memory_order_relaxed); }
+  void set(double fraction) { fraction_ = std::max(fraction_.load(), fraction); }  // It never goes back.
 
  private:
   void draw_until_stopped(Clock::time_point first_draw);

@@ -14,8 +14,8 @@ namespace {
 constexpr double kNoiseM = 0.001;
 
 // The ends of the arc, and also the vertex before if the line crosses at the arc's start.
-std::span<const LonLat> vertices_around(const io::Layer& layer, VertexIndex arc, LonLat crossing) {
-  const VertexIndex first = arc > 0 && layer.vertices[arc] == crossing ? arc - 1 : arc;
+std::span<const LonLat> vertices_around(const io::Layer& layer, std::int64_t arc, LonLat crossing) {
+  const std::int64_t first = arc > 0 && layer.vertices[arc] == crossing ? arc - 1 : arc;
   return {layer.vertices.data() + first, layer.vertices.data() + arc + 2};
 }
 
@@ -51,11 +51,15 @@ void snap_layers(Engine& engine, std::span<io::Layer> layers, double distance_m,
   }
 }
 
-void summarise_noise(const io::Layer& a, const io::Layer& b, const Contacts& contacts, Summary& summary) {
+std::size_t count_noise(const io::Layer& a, const io::Layer& b, const Contacts& contacts) {
   std::size_t count = 0;
   for (std::size_t row = 0; row < contacts.size(); ++row) {
     if (contacts.kind[row] == ContactKind::kCross && looks_like_noise(a, b, contacts, row)) ++count;
   }
+  return count;
+}
+
+void summarise_noise(std::size_t count, Summary& summary) {
   if (count == 0) return;
   summary.add(
       fmt::format("Like rounding noise: {} of arcs with ends under {} m apart. --snap {} joins those ends",

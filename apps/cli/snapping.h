@@ -13,6 +13,7 @@ namespace geoarc::cli {
 void snap_layers(Engine& engine, std::span<io::Layer> layers, double distance_m, Summary& summary);
 
 // Counts the crossings of arcs that have ends very near each other, but not at one place.
-void summarise_noise(const io::Layer& a, const io::Layer& b, const Contacts& contacts, Summary& summary);
+std::size_t count_noise(const io::Layer& a, const io::Layer& b, const Contacts& contacts);
+void summarise_noise(std::size_t count, Summary& summary);
 
 }  // namespace geoarc::cli

@@ -38,7 +38,7 @@ class Verb {
   virtual VerbInfo info() const = 0;
   // Its own options. Those of every verb are added after them.
   virtual void declare(Options& options) = 0;
-  // Checks those options, then calls read(), compute() and write() on the job.
+  // Checks those options, then calls read() on the job, and stream() or compute() and write().
   virtual void run(Job& job) = 0;
 };
 

@@ -74,7 +74,8 @@ class Scheduler {
     std::size_t most = (budget_ - std::min(plan_.shared_bytes, budget_ / 2)) /
                        (plan_.bytes_per_weight + (device == Device::kGpu ? kUploadBytesPerWeight : 0));
     // Each batch pays again for something of the other input, so it should be no smaller than that.
-    if (!plan_.prefers_one_batch)
+    if (!plan_.prefers_one_batch && (plan_.streams || device == Device::kGpu) &&
+        input_.vertices({}).memory == Memory::kHost)
       most = std::min(most, std::max(kAmpleWeight, plan_.shared_bytes / plan_.bytes_per_weight));
     const std::size_t without_rows =
         plan_.shared_bytes + plan_.bytes_per_weight * std::min(most, input_.weight(input_.all()));

@@ -6,6 +6,7 @@
 
 #include "engine/src/arguments.h"
 #include "engine/src/bin_jobs.h"
+#include "engine/src/contact_batches.h"
 #include "engine/src/workloads.h"
 #include "geoarc/error.h"
 #include "kernels/math/constants.h"
@@ -36,10 +37,29 @@ class Store {
  public:
   Store(Engine& engine, const Grid& grid) : engine_(&engine), job_{grid, engine.options().batch_size} {}
 
-  // Adds pipeline(executor, job).
+  // Adds pipeline(executor, job, slice) for each batch of the input.
   template <class Pipeline>
-  void add(const Workload& workload, const Pipeline& pipeline) {
-    add(run(workload, [&](auto& exec) { return pipeline(exec, job_); }));
+  void add(const Features& input, const BatchPlan& plan, const Shares& shares, const Pipeline& pipeline) {
+    Store added = *this;
+    const auto compute = [&](Batch& batch) {
+      const Slice& slice = batch.slice();
+      return run(batch, [&](auto& exec) { return pipeline(exec, job_, slice); });
+    };
+    in_batches(*engine_, input, plan, shares, compute,
+               [&](const Partial<Total>& part, const Slice&) { added.add(part); });
+    *this = added;
+  }
+
+  void add_contacts(const IntersectJob& contacts, const Shares& shares) {
+    Store added = *this;
+    const auto search = [&](Batch& batch, const IntersectJob& piece) {
+      return run(batch, [&](auto& exec) { return run_bin_contacts(exec, job_, piece); });
+    };
+    contacts_in_batches(*engine_, contacts, shares, false, search,
+                        [&](const Partials<Total>& parts, const FeatureRange&) {
+                          for (const Partial<Total>& part : parts) added.add(part);
+                        });
+    *this = added;
   }
 
   std::vector<std::byte> to_bytes(Binned binned) {
@@ -95,12 +115,8 @@ class Store {
   static constexpr std::size_t kRowBytes = sizeof(std::uint64_t) + sizeof(Total);
 
   template <class Pipeline>
-  Partial<Total> run(const Workload& workload, const Pipeline& pipeline) {
-    Engine::State& state = engine_->state();
-    return state.run(workload, [&](auto& exec) {
-      return Partial<Total>{pipeline(exec),
-                            state.running_on() == Device::kGpu ? Memory::kDevice : Memory::kHost};
-    });
+  static Partial<Total> run(Batch& batch, const Pipeline& pipeline) {
+    return {batch.run(pipeline), batch.device() == Device::kGpu ? Memory::kDevice : Memory::kHost};
   }
 
   // Runs where the totals are.
@@ -186,12 +202,6 @@ class Bins::State {
     if (auto* wanted = std::get_if<Store<Total>>(&any)) return *wanted;
     throw UsageError("a grid adds up counts, values or lengths: only the one that it was made for");
   }
-
-  void add_contacts(const IntersectJob& contacts) {
-    store<std::uint64_t>().add(checked_workload(engine, contacts), [&](auto& exec, const BinJob& job) {
-      return run_bin_contacts(exec, job, contacts);
-    });
-  }
 };
 
 Bins::Bins(Engine& engine, const Grid& grid, Binned binned)
@@ -200,38 +210,46 @@ Bins::Bins(Bins&&) noexcept = default;
 Bins& Bins::operator=(Bins&&) noexcept = default;
 Bins::~Bins() = default;
 
-void Bins::add(const Points& points) {
-  Workload workload = workload_of(points.size(), kSecondsPerPoint, state_->grid, 4);
-  workload.add_input(points.coordinates);
-  state_->store<std::uint64_t>().add(
-      workload, [&](auto& exec, const BinJob& job) { return run_bin_points(exec, job, points); });
+void Bins::add(const Points& points, const Shares& shares) {
+  BatchPlan plan{.whole = workload_of(points.size(), kSecondsPerPoint, state_->grid, 4),
+                 .bytes_per_weight = 32};
+  plan.whole.add_input(points.coordinates);
+  state_->store<std::uint64_t>().add(points, plan, shares,
+                                     [](auto& exec, const BinJob& job, const Slice& slice) {
+                                       return run_bin_points(exec, job, slice.points());
+                                     });
 }
 
-void Bins::add(const Points& points, View<const double> values) {
+void Bins::add(const Points& points, View<const double> values, const Shares& shares) {
   if (values.size() != points.size()) throw UsageError("there must be one value for each point");
-  Workload workload = workload_of(points.size(), kSecondsPerValue, state_->grid, 5);
-  workload.add_input(points.coordinates);
-  workload.add_input(values);
-  state_->store<ValueTotal>().add(
-      workload, [&](auto& exec, const BinJob& job) { return run_bin_values(exec, job, points, values); });
+  BatchPlan plan{.whole = workload_of(points.size(), kSecondsPerValue, state_->grid, 5),
+                 .bytes_per_weight = 128};
+  plan.whole.add_input(points.coordinates);
+  plan.whole.add_input(values);
+  state_->store<ValueTotal>().add(points, plan, shares,
+                                  [&](auto& exec, const BinJob& job, const Slice& slice) {
+                                    return run_bin_values(exec, job, slice.points(), slice.part_of(values));
+                                  });
 }
 
-void Bins::add(const Lines& lines) {
-  require_valid(lines);
+void Bins::add(const Lines& lines, const Shares& shares) {
+  require_offsets(lines);
   const double cells_crossed = rough_length(lines) * degrees_per_radian().hi / state_->grid.cell_deg();
   const std::size_t pieces = lines.vertices.size() + static_cast<std::size_t>(std::min(cells_crossed, 1e15));
-  Workload workload = workload_of(pieces, kSecondsPerPiece, state_->grid, 10);
-  workload.add_input(lines.vertices);
-  state_->store<FixedAngle>().add(
-      workload, [&](auto& exec, const BinJob& job) { return run_bin_lines(exec, job, lines); });
+  BatchPlan plan{.whole = workload_of(pieces, kSecondsPerPiece, state_->grid, 10), .bytes_per_weight = 96};
+  plan.whole.add_input(lines.vertices);
+  state_->store<FixedAngle>().add(lines, plan, shares, [](auto& exec, const BinJob& job, const Slice& slice) {
+    return run_bin_lines(exec, job, slice.lines());
+  });
 }
 
-void Bins::add_contacts(const Operand& a, const Operand& b, const IntersectOptions& options) {
-  state_->add_contacts({a, &b, options});
+void Bins::add_contacts(const Operand& a, const Operand& b, const IntersectOptions& options,
+                        const Shares& shares) {
+  state_->store<std::uint64_t>().add_contacts({a, &b, options}, shares);
 }
 
-void Bins::add_contacts(const Operand& a, const IntersectOptions& options) {
-  state_->add_contacts({a, nullptr, options});
+void Bins::add_contacts(const Operand& a, const IntersectOptions& options, const Shares& shares) {
+  state_->store<std::uint64_t>().add_contacts({a, nullptr, options}, shares);
 }
 
 std::vector<std::byte> Bins::to_bytes() {

@@ -6,8 +6,21 @@
 #include <vector>
 
 #include "engine/src/state.h"
+#include "geoarc/stream.h"
 
 namespace geoarc {
+
+// Turns a slice's numbers of vertices or points into the whole input's.
+inline void shift(const Column<std::int64_t>& numbers, std::int64_t first) {
+  if (first == 0) return;
+  for (std::int64_t& number : numbers) number += first;
+}
+
+// A stream that keeps its batches, for a call that returns them all.
+template <class Rows>
+Stream<Rows> collect_in(std::vector<Rows>& batches) {
+  return {[&batches](const Rows& batch, const FeatureRange&) { batches.push_back(batch); }};
+}
 
 // The column that column_of(batch) picks from each batch, end to end. Each batch's own is released.
 template <class Rows, class ColumnOf>

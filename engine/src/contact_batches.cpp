@@ -101,7 +101,7 @@ class Tiling {
 
 void run_contact_batches(Engine& engine, const IntersectJob& job, const Shares& shares, bool streams,
                          const std::function<void()>& begin_attempt, const SearchPiece& search,
-                         const std::function<void()>& deliver) {
+                         const std::function<void(Batch&)>& deliver) {
   const Workload whole = checked_workload(engine, job);
   // Each batch indexes every tile again, and there are about as many batches as tiles.
   constexpr std::size_t kMostTiles = 12;
@@ -118,7 +118,7 @@ void run_contact_batches(Engine& engine, const IntersectJob& job, const Shares& 
     begin_attempt();
     tiling.search(batch);
   };
-  run_batches(engine, job.a.lines(), plan, shares, attempt, [&](Batch&) { deliver(); });
+  run_batches(engine, job.a.lines(), plan, shares, attempt, deliver);
 }
 
 }  // namespace geoarc

@@ -12,9 +12,10 @@ namespace geoarc {
 void run_contact_batches(Engine& engine, const IntersectJob& job, const Shares& shares, bool streams,
                          const std::function<void()>& begin_attempt,
                          const std::function<void(Batch&, const IntersectJob& piece)>& search,
-                         const std::function<void()>& deliver);
+                         const std::function<void(Batch&)>& deliver);
 
-// Calls deliver() with what search(batch, piece) returned for each piece of a batch.
+// Calls deliver() with what search(batch, piece) returned for each piece of a batch, and the batch's
+// features.
 template <class Search, class Deliver>
 void contacts_in_batches(Engine& engine, const IntersectJob& job, const Shares& shares, bool streams,
                          const Search& search, const Deliver& deliver) {
@@ -22,7 +23,7 @@ void contacts_in_batches(Engine& engine, const IntersectJob& job, const Shares& 
   run_contact_batches(
       engine, job, shares, streams, [&] { results.clear(); },
       [&](Batch& batch, const IntersectJob& piece) { results.push_back(search(batch, piece)); },
-      [&] { deliver(std::exchange(results, {})); });
+      [&](Batch& batch) { deliver(std::exchange(results, {}), batch.features()); });
 }
 
 }  // namespace geoarc

@@ -1,27 +1,13 @@
 #include "engine/src/densify.h"
 
 #include "engine/src/arguments.h"
+#include "engine/src/batches.h"
 #include "engine/src/flat/map.h"
 #include "engine/src/state.h"
 #include "geoarc/error.h"
 
 namespace geoarc {
 namespace {
-
-DenseParts add_vertices(Engine& engine, const Lines& lines, const DensifyOptions& options) {
-  constexpr double kSecondsPerVertex = 20e-9;
-  constexpr std::size_t kResultBytesPerVertex = 28;
-  require_valid(lines);
-  require_valid(options.sphere);
-  if (!(options.tolerance_m >= 1e-10 * options.sphere.radius_m)) {
-    throw UsageError("the tolerance must be at least 1e-10 of the radius, which on Earth is 0.64 mm");
-  }
-  Workload workload{.thread_seconds = kSecondsPerVertex * static_cast<double>(lines.vertices.size()),
-                    .transfer_bytes = kResultBytesPerVertex * lines.vertices.size(),
-                    .round_trips = 5};
-  workload.add_input(lines.vertices);
-  return engine.state().run(workload, [&](auto& exec) { return run_densify(exec, lines, options); });
-}
 
 flat::Path nodes_of(const DenseParts& dense, std::size_t part) {
   flat::Path nodes;
@@ -75,11 +61,7 @@ std::vector<flat::Path> rings_of(const DenseParts& dense, const Lines& given, st
   return rings;
 }
 
-}  // namespace
-
-Densified densify(Engine& engine, const Lines& lines, const DensifyOptions& options) {
-  const DenseParts dense = add_vertices(engine, lines, options);
-  const flat::Map map(options.sphere.unit);
+Densified cut_lines(const DenseParts& dense, const Lines& lines, const flat::Map& map) {
   Densified result = with_room_for(dense, map.unit);
   for (std::size_t feature = 0; feature < lines.feature_count(); ++feature) {
     for (std::size_t part = first_part(lines, feature); part < first_part(lines, feature + 1); ++part) {
@@ -92,19 +74,18 @@ Densified densify(Engine& engine, const Lines& lines, const DensifyOptions& opti
   return result;
 }
 
-Densified densify(Engine& engine, const Polygons& polygons, const DensifyOptions& options) {
-  const Lines& rings = polygons.rings;
-  const std::span<const std::int64_t> starts = polygons.polygon_offsets;
-  if (!starts.empty()) require_offsets(starts, rings.part_count(), "polygon_offsets");
-  const DenseParts dense = add_vertices(engine, rings, options);
-  const flat::Map map(options.sphere.unit);
+// `starts` are the whole input's polygon offsets, in which these rings begin at `first_ring`.
+Densified cut_polygons(const DenseParts& dense, const Lines& rings, const flat::Map& map,
+                       std::span<const std::int64_t> starts, std::int64_t first_ring) {
   Densified result = with_room_for(dense, map.unit);
   result.polygon_offsets = {0};
   for (std::size_t feature = 0; feature < rings.feature_count(); ++feature) {
     const std::size_t feature_end = first_part(rings, feature + 1);
     for (std::size_t first = first_part(rings, feature), end = 0; first < feature_end; first = end) {
       end =
-          starts.empty() ? feature_end : *std::ranges::upper_bound(starts, static_cast<std::int64_t>(first));
+          starts.empty()
+              ? feature_end
+              : *std::ranges::upper_bound(starts, first_ring + static_cast<std::int64_t>(first)) - first_ring;
       if (end > feature_end) throw UsageError("a polygon's rings must all belong to one feature");
       for (const flat::Polygon& polygon :
            flat::cut_polygon(map, rings_of(dense, rings, first, end, map.unit))) {
@@ -115,6 +96,80 @@ Densified densify(Engine& engine, const Polygons& polygons, const DensifyOptions
     result.feature_offsets.push_back(std::ssize(result.part_offsets) - 1);
   }
   return result;
+}
+
+using Take = std::function<void(Densified&&, const FeatureRange&)>;
+
+// `polygons` is null for lines.
+void densify_batches(Engine& engine, const Lines& lines, const Polygons* polygons,
+                     const DensifyOptions& options, const Shares& shares, const Take& take) {
+  constexpr double kSecondsPerVertex = 20e-9;
+  constexpr std::size_t kBytesPerVertex = 32;
+  require_offsets(lines);
+  require_valid(options.sphere);
+  if (polygons != nullptr && !polygons->polygon_offsets.empty()) {
+    require_offsets(polygons->polygon_offsets, lines.part_count(), "polygon_offsets");
+  }
+  if (!(options.tolerance_m >= 1e-10 * options.sphere.radius_m)) {
+    throw UsageError("the tolerance must be at least 1e-10 of the radius, which on Earth is 0.64 mm");
+  }
+  BatchPlan plan{.whole = {.thread_seconds = kSecondsPerVertex * static_cast<double>(lines.vertices.size()),
+                           .transfer_bytes = kBytesPerVertex * lines.vertices.size(),
+                           .round_trips = 5},
+                 .bytes_per_weight = 3 * kBytesPerVertex};
+  plan.whole.add_input(lines.vertices);
+  const flat::Map map(options.sphere.unit);
+  const auto compute = [&](Batch& batch) {
+    const Lines& some = batch.slice().lines();
+    const DenseParts dense = batch.run([&](auto& exec) { return run_densify(exec, some, options); });
+    batch.hold(2 * kBytesPerVertex * dense.vertices.size());
+    if (polygons == nullptr) return cut_lines(dense, some, map);
+    return cut_polygons(dense, some, map, polygons->polygon_offsets,
+                        Features(lines).first_part(batch.features().first));
+  };
+  in_batches(engine, lines, plan, shares, compute, [&](Densified&& dense, const Slice& slice) {
+    for (std::int64_t& vertex : dense.source_vertex) vertex += slice.first_vertex();
+    take(std::move(dense), slice.features());
+  });
+}
+
+Densified densify_all(Engine& engine, const Lines& lines, const Polygons* polygons,
+                      const DensifyOptions& options) {
+  std::optional<Densified> all;
+  densify_batches(engine, lines, polygons, options, {}, [&](Densified&& batch, const FeatureRange&) {
+    if (!all) return void(all = std::move(batch));
+    const auto append = [](auto& to, const auto& more) { to.insert(to.end(), more.begin(), more.end()); };
+    const auto append_offsets = [](std::vector<std::int64_t>& to, const std::vector<std::int64_t>& more) {
+      for (std::size_t i = 1; i < more.size(); ++i) to.push_back(to.back() + more[i] - more[i - 1]);
+    };
+    append(all->vertices, batch.vertices);
+    append(all->source_vertex, batch.source_vertex);
+    append(all->source_fraction, batch.source_fraction);
+    append_offsets(all->part_offsets, batch.part_offsets);
+    append_offsets(all->feature_offsets, batch.feature_offsets);
+    append_offsets(all->polygon_offsets, batch.polygon_offsets);
+  });
+  return std::move(all).value();
+}
+
+}  // namespace
+
+Densified densify(Engine& engine, const Lines& lines, const DensifyOptions& options) {
+  return densify_all(engine, lines, nullptr, options);
+}
+
+Densified densify(Engine& engine, const Polygons& polygons, const DensifyOptions& options) {
+  return densify_all(engine, polygons.rings, &polygons, options);
+}
+
+void densify(Engine& engine, const Lines& lines, const DensifyOptions& options,
+             const Stream<Densified>& stream) {
+  densify_batches(engine, lines, nullptr, options, stream.shares, stream.take);
+}
+
+void densify(Engine& engine, const Polygons& polygons, const DensifyOptions& options,
+             const Stream<Densified>& stream) {
+  densify_batches(engine, polygons.rings, &polygons, options, stream.shares, stream.take);
 }
 
 }  // namespace geoarc

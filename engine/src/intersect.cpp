@@ -1,5 +1,6 @@
 #include "geoarc/intersect.h"
 
+#include "engine/src/columns.h"
 #include "engine/src/contact_batches.h"
 #include "engine/src/merge_contacts.h"
 
@@ -12,14 +13,15 @@ void find_rows(Engine& engine, const IntersectJob& job, const Stream<Contacts>& 
     if (piece.is_one_of_several) batch.hold(2 * bytes_of(found));  // Merging takes as much again.
     return found;
   };
-  contacts_in_batches(engine, job, stream.shares, streams, search, [&](std::vector<OrderedContacts> pieces) {
-    stream.take(merge(engine, std::move(pieces)));
-  });
+  contacts_in_batches(engine, job, stream.shares, streams, search,
+                      [&](std::vector<OrderedContacts> pieces, const FeatureRange& features) {
+                        stream.take(merge(engine, std::move(pieces)), features);
+                      });
 }
 
 Contacts rows_of(Engine& engine, const IntersectJob& job) {
   std::vector<Contacts> batches;
-  find_rows(engine, job, {[&](const Contacts& batch) { batches.push_back(batch); }}, false);
+  find_rows(engine, job, collect_in(batches), false);
   return concatenate(engine, std::move(batches));
 }
 
@@ -28,9 +30,10 @@ ContactCounts counts_of(Engine& engine, const IntersectJob& job, const Shares& s
   const auto search = [](Batch& batch, const IntersectJob& piece) {
     return batch.run([&](auto& exec) { return run_count_contacts(exec, piece); });
   };
-  contacts_in_batches(engine, job, shares, false, search, [&](const std::vector<ContactCounts>& pieces) {
-    for (const ContactCounts& piece : pieces) total += piece;
-  });
+  contacts_in_batches(engine, job, shares, false, search,
+                      [&](const std::vector<ContactCounts>& pieces, const FeatureRange&) {
+                        for (const ContactCounts& piece : pieces) total += piece;
+                      });
   return total;
 }
 

@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "engine/src/arguments.h"
+#include "engine/src/batches.h"
+#include "engine/src/columns.h"
 #include "engine/src/nearest_job.h"
 #include "engine/src/workloads.h"
 #include "geoarc/error.h"
@@ -12,18 +14,43 @@ namespace geoarc {
 namespace {
 
 constexpr double kSecondsPerPoint = 700e-9;
-constexpr std::size_t kBytesPerRow = 49;
+constexpr std::size_t kBytesPerRow = 57;
+constexpr std::size_t kWorkingBytesPerPoint = 160;
+
+void find_feet(Engine& engine, const NearestJob& job, const Stream<Feet>& stream, bool streams) {
+  require_valid(job.options.sphere);
+  if (!(job.options.within_m >= 0)) throw UsageError("the greatest distance must be 0 or more metres");
+  BatchPlan plan{.whole = {.thread_seconds = kSecondsPerPoint * static_cast<double>(job.points.size()),
+                           .transfer_bytes = kBytesPerRow * job.points.size(),
+                           .round_trips = 8},
+                 .bytes_per_weight = kWorkingBytesPerPoint,
+                 .shared_bytes = index_bytes(job.lines.lines()),
+                 .streams = streams};
+  plan.least_budget = job.lines.index() != nullptr ? 0 : 2 * plan.shared_bytes;
+  plan.whole.add_input(job.points.coordinates);
+  add_operand(plan.whole, engine, job.lines);
+  require_valid(job.lines.lines());
+  SharedOperand shared(job.lines, 1);
+  const auto compute = [&](Batch& batch) {
+    const Operand lines = shared.for_batch(batch);
+    const Points points = batch.slice().points();
+    return batch.run([&](auto& exec) {
+      return run_nearest(exec, {points, lines, job.options, job.each_feature});
+    });
+  };
+  in_batches(engine, job.points, plan, stream.shares, compute, [&](const Feet& feet, const Slice& slice) {
+    shift(feet.point, slice.first_vertex());
+    stream.take(feet, slice.features());
+  });
+}
 
 Feet feet_of(Engine& engine, const NearestJob& job) {
-  require_valid(job.options.sphere);
-  require_valid(job.points);
-  if (!(job.options.within_m >= 0)) throw UsageError("the greatest distance must be 0 or more metres");
-  Workload workload{.thread_seconds = kSecondsPerPoint * static_cast<double>(job.points.size()),
-                    .transfer_bytes = kBytesPerRow * job.points.size(),
-                    .round_trips = 8};
-  workload.add_input(job.points.coordinates);
-  add_operand(workload, engine, job.lines);
-  return engine.state().run(workload, [&](auto& exec) { return run_nearest(exec, job); });
+  std::vector<Feet> batches;
+  find_feet(engine, job, collect_in(batches), false);
+  return joined(engine, std::move(batches), [](Feet& feet) {
+    return std::tie(feet.point, feet.b_vertex, feet.distance_m, feet.lon, feet.lat, feet.side, feet.b_dist_m,
+                    feet.b_fraction);
+  });
 }
 
 // Each point is a feature.
@@ -58,6 +85,17 @@ Feet on_arc(Engine& engine, const Points& points, const Operand& lines, const On
 
 Feet on_arc(Engine& engine, const Points& points, const Points& targets, const OnArcOptions& options) {
   return on_arc(engine, points, PointsAsLines(targets).lines(), options);
+}
+
+void nearest(Engine& engine, const Points& points, const Operand& lines, const NearestOptions& options,
+             const Stream<Feet>& stream) {
+  find_feet(engine, {points, lines, options, false}, stream, true);
+}
+
+void on_arc(Engine& engine, const Points& points, const Operand& lines, const OnArcOptions& options,
+            const Stream<Feet>& stream) {
+  find_feet(engine, {points, lines, {options.sphere, options.tolerance_m, options.measures}, true}, stream,
+            true);
 }
 
 }  // namespace geoarc

@@ -13,7 +13,7 @@ namespace {
 constexpr double kIndexSecondsPerVertex = 8e-9;
 constexpr double kSelfSearchSecondsPerVertex = 15e-9;
 constexpr double kSecondsPerRow = 120e-9;
-constexpr std::size_t kBytesPerRow = 25;
+constexpr std::size_t kBytesPerRow = 33;
 constexpr std::size_t kFewVertices = 512;
 
 void require_times(std::span<const double> times, const Lines& lines, const char* name) {

@@ -50,7 +50,8 @@ TEST_P(EveryBackEnd, StreamsAResultLargerThanItsMemory) {
   ASSERT_GT(want.size() * sizeof(Row), 4 * kMebibyte);
   Engine engine = with_memory(GetParam().options, 2 * kMebibyte);
   std::vector<Row> got;
-  intersect(engine, layer.lines(), {}, {[&](const Contacts& batch) { append(batch, got); }});
+  intersect(engine, layer.lines(), {},
+            {[&](const Contacts& batch, const FeatureRange&) { append(batch, got); }});
   EXPECT_TRUE(got == want);
   EXPECT_GT(engine.last_call().batches, 2);
   EXPECT_LE(engine.last_call().peak_bytes, (on_gpu() ? 8 : 2) * kMebibyte);
@@ -85,8 +86,9 @@ TEST_P(EveryBackEnd, SharesAddUpToTheWholeResultInAnyOrder) {
   };
   std::size_t next = 0;
   std::vector<std::vector<Row>> of_share(ranges.size());
-  intersect(engine(), layer.lines(), {},
-            {[&](const Contacts& batch) { append(batch, of_share[next - 1]); }, deal(next)});
+  intersect(
+      engine(), layer.lines(), {},
+      {[&](const Contacts& batch, const FeatureRange&) { append(batch, of_share[next - 1]); }, deal(next)});
   std::vector<Row> got;
   for (const int share : {2, 3, 1, 0}) got.insert(got.end(), of_share[share].begin(), of_share[share].end());
   EXPECT_TRUE(got == want);

@@ -62,41 +62,6 @@ double direct_angle(LonLat start, LonLat end) {
   return 2 * std::asin(std::sqrt(north * north + std::cos(start.lat) * std::cos(end.lat) * east * east));
 }
 
-void summarise_differences(Job& job, const Contacts& contacts, const io::VertexValues& a,
-                           const io::VertexValues& b) {
-  std::size_t count = 0;
-  double sum = 0;
-  double sum_of_squares = 0;
-  for (std::size_t row = 0; row < contacts.size(); ++row) {
-    if (contacts.kind[row] != ContactKind::kCross) continue;
-    const double difference =
-        along_b(contacts).interpolate(b.values, row) - along_a(contacts).interpolate(a.values, row);
-    if (std::isnan(difference)) continue;
-    ++count;
-    sum += difference;
-    sum_of_squares += difference * difference;
-  }
-  if (count == 0) return;
-  const auto n = static_cast<double>(count);
-  job.summary().add(fmt::format("b_{} less a_{} at {}: mean {:.6g}, RMS {:.6g}", b.name, a.name,
-                                counted(count, "crossing"), sum / n, std::sqrt(sum_of_squares / n)));
-}
-
-void summarise_long_steps(Job& job, const Contacts& contacts) {
-  const io::LongSteps& a = job.a().long_steps;
-  const io::LongSteps& b = job.b().long_steps;
-  if (a.arcs.empty() && b.arcs.empty()) return;
-  std::size_t rows = 0;
-  for (std::size_t row = 0; row < contacts.size(); ++row) {
-    if (std::ranges::binary_search(a.arcs, contacts.a_vertex[row]) ||
-        std::ranges::binary_search(b.arcs, contacts.b_vertex[row])) {
-      ++rows;
-    }
-  }
-  job.summary().add(
-      fmt::format("On the tracks' long steps: {} of {}", grouped(rows), counted(contacts.size(), "row")));
-}
-
 }  // namespace
 
 void select_kinds(const std::string& list, IntersectOptions& query) {
@@ -157,14 +122,6 @@ std::vector<LonLat> overlap_line(const Job& job, const Contacts& contacts, std::
   line.erase(std::unique(line.begin(), line.end()), line.end());
   if (line.size() == 1 || line.back() != end) line.push_back(end);
   return line;
-}
-
-void summarise_tracks(Job& job, const Contacts& contacts) {
-  for (const io::VertexValues& a : job.a().values) {
-    const auto b = std::ranges::find(job.b().values, a.name, &io::VertexValues::name);
-    if (b != job.b().values.end()) summarise_differences(job, contacts, a, *b);
-  }
-  summarise_long_steps(job, contacts);
 }
 
 }  // namespace geoarc::cli

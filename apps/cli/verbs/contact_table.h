@@ -1,4 +1,4 @@
-// Contacts as rows, shapes and lines of the summary.
+// Contacts as rows and shapes.
 #pragma once
 
 #include <array>
@@ -21,8 +21,5 @@ io::Table contact_table(const Job& job, const Contacts& contacts, bool with_meas
 
 // An overlap's stretch of A, from its start to its end, in the job's unit.
 std::vector<LonLat> overlap_line(const Job& job, const Contacts& contacts, std::size_t overlap);
-
-// For tracks: how values differ at the crossings, and how many rows lie on unusually long steps.
-void summarise_tracks(Job& job, const Contacts& contacts);
 
 }  // namespace geoarc::cli

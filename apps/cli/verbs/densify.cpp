@@ -17,14 +17,15 @@ using io::PartRole;
 
 bool is_ring(PartRole role) { return role == PartRole::kOuterRing || role == PartRole::kInnerRing; }
 
-// A layer's rings, or its other parts, as a layer of their own with the same features.
+// The rings of some features, as a layer of its own; or their other parts.
 class Selection {
  public:
-  Selection(const io::Layer& layer, bool rings) : layer_(layer) {
-    for (std::size_t feature = 0, part = 0; feature < layer.feature_count(); ++feature) {
-      const std::size_t end =
-          layer.feature_offsets.empty() ? feature + 1 : layer.feature_offsets[feature + 1];
-      for (; part < end; ++part) {
+  Selection(const io::Layer& layer, const FeatureRange& features, bool rings) : layer_(layer) {
+    const auto first_part = [&](std::int64_t feature) {
+      return layer.feature_offsets.empty() ? feature : layer.feature_offsets[feature];
+    };
+    for (std::int64_t feature = features.first; feature < features.end; ++feature) {
+      for (std::int64_t part = first_part(feature); part < first_part(feature + 1); ++part) {
         if (is_ring(layer.part_roles[part]) == rings) add(part);
       }
       feature_offsets_.push_back(std::ssize(part_offsets_) - 1);
@@ -34,34 +35,60 @@ class Selection {
 
   Lines lines() const { return {vertices_, part_offsets_, feature_offsets_, layer_.unit}; }
   Polygons polygons() const { return {lines(), polygon_offsets_}; }
-  VertexIndex in_layer(VertexIndex vertex) const { return in_layer_[vertex]; }
+
+  // Makes the source vertices the layer's own.
+  Densified in_layer(Densified dense) const {
+    for (std::int64_t& vertex : dense.source_vertex) vertex = in_layer_[vertex];
+    return dense;
+  }
 
  private:
-  void add(std::size_t part) {
+  void add(std::int64_t part) {
     if (layer_.part_roles[part] == PartRole::kOuterRing)
       polygon_offsets_.push_back(std::ssize(part_offsets_) - 1);
     for (std::int64_t vertex = layer_.part_offsets[part]; vertex < layer_.part_offsets[part + 1]; ++vertex) {
       vertices_.push_back(layer_.vertices[vertex]);
-      in_layer_.push_back(static_cast<VertexIndex>(vertex));
+      in_layer_.push_back(vertex);
     }
     part_offsets_.push_back(std::ssize(vertices_));
   }
 
   const io::Layer& layer_;
   std::vector<LonLat> vertices_;
-  std::vector<VertexIndex> in_layer_;
-  std::vector<std::int64_t> part_offsets_{0}, feature_offsets_{0}, polygon_offsets_;
+  std::vector<std::int64_t> in_layer_, part_offsets_{0}, feature_offsets_{0}, polygon_offsets_;
 };
 
-// Its source vertices are the layer's own.
-Densified densify_parts(Engine& engine, const io::Layer& layer, bool rings, const DensifyOptions& options) {
-  if (!rings && std::ranges::none_of(layer.part_roles, is_ring))
-    return densify(engine, layer.lines(), options);
-  const Selection parts(layer, rings);
-  Densified dense =
-      rings ? densify(engine, parts.polygons(), options) : densify(engine, parts.lines(), options);
-  for (VertexIndex& vertex : dense.source_vertex) vertex = parts.in_layer(vertex);
-  return dense;
+// Gets a batch's lines and its polygons, one of which may be null.
+using TakeBatch = std::function<void(const Densified* open, const Densified* closed, const FeatureRange&)>;
+
+void densify_layer(Engine& engine, const io::Layer& layer, const DensifyOptions& options,
+                   const TakeBatch& take) {
+  if (std::ranges::none_of(layer.part_roles, is_ring)) {
+    const auto take_lines = [&](const Densified& open, const FeatureRange& features) {
+      take(&open, nullptr, features);
+    };
+    return densify(engine, layer.lines(), options, {take_lines});
+  }
+  if (std::ranges::all_of(layer.part_roles, is_ring)) {
+    std::vector<std::int64_t> polygon_offsets;
+    for (std::int64_t part = 0; part <= std::ssize(layer.part_roles); ++part) {
+      if (part == std::ssize(layer.part_roles) || layer.part_roles[part] == PartRole::kOuterRing)
+        polygon_offsets.push_back(part);
+    }
+    const auto take_rings = [&](const Densified& closed, const FeatureRange& features) {
+      take(nullptr, &closed, features);
+    };
+    return densify(engine, Polygons{layer.lines(), polygon_offsets}, options, {take_rings});
+  }
+  // With both kinds, a pass over everything as lines sets batches that fit, and each is then done by kind.
+  const auto take_both = [&](const Densified&, const FeatureRange& features) {
+    const Selection lines(layer, features, false);
+    const Selection rings(layer, features, true);
+    const Densified open = lines.in_layer(densify(engine, lines.lines(), options));
+    const Densified closed = rings.in_layer(densify(engine, rings.polygons(), options));
+    take(&open, &closed, features);
+  };
+  densify(engine, layer.lines(), options, {take_both});
 }
 
 PartRole role_of(const Densified& dense, std::int64_t part) {
@@ -89,16 +116,18 @@ void add_feature(const io::Layer& layer, const Densified& dense, std::size_t fea
   }
 }
 
-io::ShapeType shape_type(const io::Layer& layer, const Densified& open) {
+io::ShapeType shape_type(const io::Layer& layer) {
   if (layer.kind == io::GeometryKind::kPoints) {
     return layer.vertices.size() == layer.feature_count() ? io::ShapeType::kPoint
                                                           : io::ShapeType::kMultiPoint;
   }
-  if (open.vertices.empty() && !layer.vertices.empty()) return io::ShapeType::kPolygon;
+  if (std::ranges::any_of(layer.part_roles, is_ring)) {
+    return std::ranges::all_of(layer.part_roles, is_ring) ? io::ShapeType::kPolygon : io::ShapeType::kMixed;
+  }
   const auto is_point = [](std::int64_t first, std::int64_t end) { return end - first == 1; };
-  const bool all_lines = std::ranges::none_of(layer.part_roles, is_ring) &&
-                         std::ranges::adjacent_find(open.part_offsets, is_point) == open.part_offsets.end();
-  return all_lines ? io::ShapeType::kLine : io::ShapeType::kMixed;
+  const bool has_points =
+      std::ranges::adjacent_find(layer.part_offsets, is_point) != layer.part_offsets.end();
+  return has_points ? io::ShapeType::kMixed : io::ShapeType::kLine;
 }
 
 class Densify final : public Verb {
@@ -125,29 +154,29 @@ class Densify final : public Verb {
     if (keeps_names) reading.fields = {"all"};
     job.read();
     const io::Layer& layer = job.a();
-    const std::pair<Densified, Densified> dense = job.compute([&](Engine& engine) {
-      const DensifyOptions options{.sphere = job.sphere(), .tolerance_m = reading.edge_error_m};
-      Densified rings = densify_parts(engine, layer, true, options);
-      return std::pair(densify_parts(engine, layer, false, options), std::move(rings));
-    });
-    const Densified& open = dense.first;
-    const Densified& closed = dense.second;
-    job.summary().add(
-        fmt::format("Vertices: {} before, {} after, within {} m of the arcs", grouped(layer.vertices.size()),
-                    grouped(open.vertices.size() + closed.vertices.size()), reading.edge_error_m));
-
-    io::Table table = job.table(layer.feature_count());
-    add_fid(table, "", layer, same_row);
-    add_origin(table, "", layer, same_row);
-    add_fields(table, keeps_names ? "" : "a_", layer, same_row);
-    table.set_shapes(shape_type(layer, open), [&](std::size_t row, io::Shape& shape) {
-      add_feature(layer, closed, row, shape);
-      add_feature(layer, open, row, shape);
-    });
-    table.has_z = !layer.z.empty();
-    table.has_m = !layer.m.empty();
-    table.wkt_in_csv = true;
-    job.write(table);
+    const io::ShapeType type = shape_type(layer);
+    std::size_t vertices = 0;
+    const auto write_batch = [&](const Densified* open, const Densified* closed,
+                                 const FeatureRange& features) {
+      for (const Densified* dense : {closed, open}) vertices += dense != nullptr ? dense->vertices.size() : 0;
+      io::Table table = job.table(features.end - features.first);
+      add_fid(table, "", layer, each_of(features));
+      add_origin(table, "", layer, each_of(features));
+      add_fields(table, keeps_names ? "" : "a_", layer, each_of(features));
+      table.set_shapes(type, [&](std::size_t row, io::Shape& shape) {
+        for (const Densified* dense : {closed, open}) {
+          if (dense != nullptr) add_feature(layer, *dense, row, shape);
+        }
+      });
+      table.has_z = !layer.z.empty();
+      table.has_m = !layer.m.empty();
+      table.wkt_in_csv = true;
+      job.write(table, features);
+    };
+    const DensifyOptions options{.sphere = job.sphere(), .tolerance_m = reading.edge_error_m};
+    job.stream([&](Engine& engine) { densify_layer(engine, layer, options, write_batch); });
+    job.summary().add(fmt::format("Vertices: {} before, {} after, within {} m of the arcs",
+                                  grouped(layer.vertices.size()), grouped(vertices), reading.edge_error_m));
   }
 };
 

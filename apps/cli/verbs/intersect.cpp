@@ -10,9 +10,9 @@
 #include "geoarc/io/angles.h"
 #include "job.h"
 #include "options.h"
-#include "snapping.h"
 #include "verbs.h"
 #include "verbs/contact_table.h"
+#include "verbs/contact_tally.h"
 #include "verbs/grid_output.h"
 
 namespace geoarc::cli {
@@ -109,12 +109,6 @@ class Intersect final : public Verb {
     return layer.times_s;
   }
 
-  static void summarise(Job& job, const ContactCounts& counts) {
-    job.summary().add(fmt::format("{}: {} cross, {} touch, {} overlap",
-                                  counted(counts.cross + counts.touch + counts.overlap, "contact"),
-                                  grouped(counts.cross), grouped(counts.touch), grouped(counts.overlap)));
-  }
-
   void write_counts(Job& job) const {
     const ContactCounts counts = job.compute([&](Engine& engine) {
       return job.has_b() ? count_contacts(engine, job.a().lines(), job.b().lines(), query_)
@@ -148,24 +142,25 @@ class Intersect final : public Verb {
       return !layer.times_s.empty() || !layer.values.empty();
     };
     query_.measures = with_measures_ || interpolates(job.a()) || interpolates(job.b());
-    const Contacts contacts = job.compute([&](Engine& engine) {
-      return job.has_b() ? intersect(engine, job.a().lines(), job.b().lines(), query_)
-                         : intersect(engine, job.a().lines(), query_);
+    ContactTally tally(job);
+    const Stream<Contacts> rows{[&](const Contacts& batch, const FeatureRange& features) {
+      tally.add(batch);
+      write_batch(job, batch, features);
+    }};
+    job.stream([&](Engine& engine) {
+      job.has_b() ? intersect(engine, job.a().lines(), job.b().lines(), query_, rows)
+                  : intersect(engine, job.a().lines(), query_, rows);
     });
-    const auto crossings = static_cast<std::size_t>(std::ranges::count(contacts.kind, ContactKind::kCross));
-    const std::size_t overlaps = contacts.overlaps.size();
-    summarise(job,
-              {.cross = crossings, .touch = contacts.size() - crossings - overlaps, .overlap = overlaps});
-    summarise_tracks(job, contacts);
-    if (!job.settings().quiet && !job.settings().snap_m)
-      summarise_noise(job.a(), job.b(), contacts, job.summary());
+    tally.summarise();
+  }
 
+  void write_batch(Job& job, const Contacts& contacts, const FeatureRange& features) const {
     const auto add_arcs = [&](std::size_t overlap, io::Shape& shape) {
       shape.add(io::PartRole::kLine, overlap_line(job, contacts, overlap));
     };
     job.draw({points_of(contacts, ContactKind::kCross),
               points_of(contacts, ContactKind::kTouch),
-              {.label = "overlap", .rows = overlaps, .fill_shape = add_arcs}});
+              {.label = "overlap", .rows = contacts.overlaps.size(), .fill_shape = add_arcs}});
     io::Table table = contact_table(job, contacts, with_measures_);
     if (geometry_ == Geometry::kLine) {
       const DensifyOptions flat{.sphere = job.sphere(),
@@ -175,7 +170,7 @@ class Intersect final : public Verb {
       });
       table.wkt_in_csv = true;
     }
-    job.write(table);
+    job.write(table, features);
   }
 
   static io::MapResult points_of(const Contacts& contacts, ContactKind kind) {

@@ -67,16 +67,19 @@ class Length final : public Verb {
   }
 
   void write_rows(Job& job) const {
-    const Lengths lengths =
-        job.compute([&](Engine& engine) { return length(engine, job.a().lines(), query_); });
-    summarise(job, lengths.total_m);
-    io::Table table = job.table(lengths.size());
-    add_fid(table, "", job.a(), same_row);
-    table.add("length", lengths.length_m);
-    table.add("azimuth1", lengths.azimuth1);
-    table.add("azimuth2", lengths.azimuth2);
-    add_attributes(table, "", job.a(), same_row);
-    job.write(table);
+    Total total_m;
+    const auto write_batch = [&](const Lengths& lengths, const FeatureRange& features) {
+      total_m += lengths.total_m;
+      io::Table table = job.table(lengths.size());
+      add_fid(table, "", job.a(), each_of(features));
+      table.add("length", lengths.length_m);
+      table.add("azimuth1", lengths.azimuth1);
+      table.add("azimuth2", lengths.azimuth2);
+      add_attributes(table, "", job.a(), each_of(features));
+      job.write(table, features);
+    };
+    job.stream([&](Engine& engine) { length(engine, job.a().lines(), query_, {write_batch}); });
+    summarise(job, total_m);
   }
 
   LengthOptions query_;

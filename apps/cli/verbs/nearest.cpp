@@ -40,7 +40,7 @@ void add_times_and_values(io::Table& table, const Job& job, const Feet& feet) {
   const AlongArcs along{feet.b_vertex, feet.b_fraction};
   add_of_points(table, "a_time", FieldType::kDateTime, job.a().times_s, feet);
   add_time(table, "b_", job.b(), along);
-  if (!job.a().times_s.empty() && !job.b().times_s.empty()) {
+  if (job.a().has_times && job.b().has_times) {
     table.add("dt", FieldType::kReal, [&job, &feet, along](std::size_t row) {
       return along.interpolate(job.b().times_s, row) - job.a().times_s[feet.point[row]];
     });
@@ -70,16 +70,23 @@ io::Table feet_table(const Job& job, const Feet& feet) {
   return table;
 }
 
-void summarise(Job& job, const Feet& feet, double reach_m) {
-  std::size_t in_reach = 0;
+struct FeetTally {
+  std::size_t in_reach = 0;  // Points.
   double least_m = std::numeric_limits<double>::infinity();
   double greatest_m = 0;
-  for (std::size_t row = 0; row < feet.size(); ++row) {
-    if (feet.b_vertex[row] == kNothingInReach) continue;
-    if (row == 0 || feet.point[row] != feet.point[row - 1]) ++in_reach;
-    least_m = std::min(least_m, feet.distance_m[row]);
-    greatest_m = std::max(greatest_m, feet.distance_m[row]);
+
+  void add(const Feet& feet) {
+    for (std::size_t row = 0; row < feet.size(); ++row) {
+      if (feet.b_vertex[row] == kNothingInReach) continue;
+      if (row == 0 || feet.point[row] != feet.point[row - 1]) ++in_reach;
+      least_m = std::min(least_m, feet.distance_m[row]);
+      greatest_m = std::max(greatest_m, feet.distance_m[row]);
+    }
   }
+};
+
+void summarise(Job& job, const FeetTally& tally, double reach_m) {
+  const auto& [in_reach, least_m, greatest_m] = tally;
   if (std::isfinite(reach_m)) {
     job.summary().add(fmt::format("Within {} m: {} of {}", reach_m, grouped(in_reach),
                                   counted(job.a().vertices.size(), "point")));
@@ -105,6 +112,18 @@ void draw(Job& job, const Feet& feet) {
             {.label = "nearest place", .rows = feet.size(), .fill_shape = add_foot}});
 }
 
+// `search` is nearest() or on_arc().
+void write_feet(Job& job, double reach_m, const std::function<void(Engine&, const Stream<Feet>&)>& search) {
+  FeetTally tally;
+  const Stream<Feet> rows{[&](const Feet& feet, const FeatureRange& points) {
+    tally.add(feet);
+    draw(job, feet);
+    job.write(feet_table(job, feet), points);
+  }};
+  job.stream([&](Engine& engine) { search(engine, rows); });
+  summarise(job, tally, reach_m);
+}
+
 class Nearest final : public Verb {
  public:
   VerbInfo info() const override {
@@ -125,11 +144,9 @@ class Nearest final : public Verb {
   void run(Job& job) override {
     job.read();
     query_.sphere = job.sphere();
-    const Feet feet = job.compute(
-        [&](Engine& engine) { return nearest(engine, job.a().points(), job.b().lines(), query_); });
-    summarise(job, feet, query_.within_m);
-    draw(job, feet);
-    job.write(feet_table(job, feet));
+    write_feet(job, query_.within_m, [&](Engine& engine, const Stream<Feet>& rows) {
+      nearest(engine, job.a().points(), job.b().lines(), query_, rows);
+    });
   }
 
  private:
@@ -155,10 +172,9 @@ class OnArc final : public Verb {
   void run(Job& job) override {
     job.read();
     query_.sphere = job.sphere();
-    const Feet feet = job.compute(
-        [&](Engine& engine) { return on_arc(engine, job.a().points(), job.b().lines(), query_); });
-    summarise(job, feet, query_.tolerance_m);
-    job.write(feet_table(job, feet));
+    write_feet(job, query_.tolerance_m, [&](Engine& engine, const Stream<Feet>& rows) {
+      on_arc(engine, job.a().points(), job.b().lines(), query_, rows);
+    });
   }
 
  private:

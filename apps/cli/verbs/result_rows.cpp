@@ -85,7 +85,7 @@ class ArcFinder {
     }
   }
 
-  VertexIndex find(std::size_t row, const LonLat& at, AngleUnit unit) const {
+  std::int64_t find(std::size_t row, const LonLat& at, AngleUnit unit) const {
     const auto feature = features_.find(fid_.whole_number(row));
     if (feature == features_.end()) fid_.refuse(row, "names no feature of " + input_.name);
     const std::int64_t part =
@@ -93,11 +93,11 @@ class ArcFinder {
         index(part_, row, first_part(feature->second + 1) - first_part(feature->second));
     const std::int64_t first = input_.part_offsets[part];
     const std::int64_t arcs = std::max<std::int64_t>(input_.part_offsets[part + 1] - first - 1, 1);
-    if (input_.stored_vertex.empty()) return static_cast<VertexIndex>(first + index(arc_, row, arcs));
-    const VertexIndex* stored = input_.stored_vertex.data();
+    if (input_.stored_vertex.empty()) return static_cast<std::int64_t>(first + index(arc_, row, arcs));
+    const std::int64_t* stored = input_.stored_vertex.data();
     const auto [from, to] = std::equal_range(stored + first, stored + first + arcs, index(arc_, row, arcs));
     if (from == to) arc_.refuse(row, "is past the end, in " + input_.name);
-    const auto start = static_cast<VertexIndex>(from - stored);
+    const auto start = static_cast<std::int64_t>(from - stored);
     return to - from == 1 ? start : nearest_piece(start, to - from, io::in_unit(at, unit, input_.unit));
   }
 
@@ -114,10 +114,10 @@ class ArcFinder {
   }
 
   // Of the arcs that follow one stored edge. A vertex belongs to the one that starts there.
-  VertexIndex nearest_piece(VertexIndex first, std::size_t count, const LonLat& at) const {
-    VertexIndex nearest = first;
+  std::int64_t nearest_piece(std::int64_t first, std::size_t count, const LonLat& at) const {
+    std::int64_t nearest = first;
     double least_m = std::numeric_limits<double>::infinity();
-    for (VertexIndex arc = first; arc < first + count; ++arc) {
+    for (std::int64_t arc = first; arc < first + count; ++arc) {
       const double distance_m =
           distance_to_arc(at, {input_.vertices[arc], input_.vertices[arc + 1]}, {.unit = input_.unit});
       if (distance_m > least_m) continue;

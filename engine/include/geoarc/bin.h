@@ -36,13 +36,14 @@ class Bins {
   ~Bins();
 
   // Each throws CoordinateError for a refused coordinate, and UsageError if the grid adds up something else.
-  void add(const Points& points);                             // kCounts
-  void add(const Points& points, View<const double> values);  // kValues: one for each point.
-  void add(const Lines& lines);                               // kLengths
+  void add(const Points& points, const Shares& shares = {});                             // kCounts
+  void add(const Points& points, View<const double> values, const Shares& shares = {});  // kValues: one each.
+  void add(const Lines& lines, const Shares& shares = {});                               // kLengths
 
   // kCounts: each row that intersect() would give counts at its lon and lat. The rows are never all held.
-  void add_contacts(const Operand& a, const Operand& b, const IntersectOptions& options = {});
-  void add_contacts(const Operand& a, const IntersectOptions& options = {});
+  void add_contacts(const Operand& a, const Operand& b, const IntersectOptions& options = {},
+                    const Shares& shares = {});
+  void add_contacts(const Operand& a, const IntersectOptions& options = {}, const Shares& shares = {});
 
   // The unrounded totals, for merge() in another process on a machine of the same byte order.
   std::vector<std::byte> to_bytes();

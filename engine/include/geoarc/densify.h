@@ -7,13 +7,14 @@
 
 #include "geoarc/engine.h"
 #include "geoarc/geometry.h"
+#include "geoarc/stream.h"
 
 namespace geoarc {
 
 struct DensifyOptions {
   Sphere sphere{};
   double tolerance_m = 1;  // How far a drawn line may stray from its arc. At least 1e-10 of the radius.
-  // A job that would add more vertices is refused before any is made. Each takes about 60 bytes.
+  // A batch that would add more vertices is refused before any is made. Each takes about 60 bytes.
   std::size_t max_added = 100'000'000;
 };
 
@@ -27,7 +28,7 @@ struct Densified {
 
   // For each vertex, the input's arc and the place along it, as interpolate() takes them for z, m or time.
   // A corner of the map, which a polygon may gain, has those of a vertex beside it.
-  std::vector<VertexIndex> source_vertex;
+  std::vector<std::int64_t> source_vertex;
   std::vector<double> source_fraction;
 
   Lines lines() const { return {{vertices.data(), vertices.size()}, part_offsets, feature_offsets, unit}; }
@@ -42,5 +43,11 @@ Densified densify(Engine& engine, const Lines& lines, const DensifyOptions& opti
 // A polygon that spans 180 becomes several, and one that holds a pole is closed along the map's edge. Valid
 // polygons stay valid on the flat map wherever they are wider than twice the tolerance.
 Densified densify(Engine& engine, const Polygons& polygons, const DensifyOptions& options = {});
+
+// The same, batch by batch. Each batch's offsets start at 0.
+void densify(Engine& engine, const Lines& lines, const DensifyOptions& options,
+             const Stream<Densified>& stream);
+void densify(Engine& engine, const Polygons& polygons, const DensifyOptions& options,
+             const Stream<Densified>& stream);
 
 }  // namespace geoarc

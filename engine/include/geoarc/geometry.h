@@ -25,7 +25,8 @@ struct LonLat {
   friend bool operator==(const LonLat&, const LonLat&) = default;
 };
 
-// A position in a layer's array of vertices. An arc goes by the index of its first vertex.
+// An arc goes by the number of its first vertex. Results count vertices in 64 bits. One feature, one kept
+// index and one table of fixes are limited to 32.
 using VertexIndex = std::uint32_t;
 inline constexpr std::size_t kMaxVertices = 4'000'000'000;
 

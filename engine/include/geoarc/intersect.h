@@ -40,7 +40,7 @@ struct Overlaps {
   Column<std::uint64_t> row;
   Column<double> end_lon, end_lat;
   Column<double> length_m;
-  Column<VertexIndex> a_last;  // A's arc on which it ends: before its first one if it passes a ring's close.
+  Column<std::int64_t> a_last;  // A's arc on which it ends: before its first one if it passes a ring's close.
   Column<std::uint8_t> whole_ring;
 
   std::size_t size() const { return row.size(); }
@@ -58,7 +58,7 @@ struct Measures {
 // One row for each contact, sorted along A and then along B. A Locator gives feature, part and arc.
 struct Contacts {
   Column<ContactKind> kind;
-  Column<VertexIndex> a_vertex, b_vertex;
+  Column<std::int64_t> a_vertex, b_vertex;
   Column<double> lon, lat;
   Overlaps overlaps;
   Measures measures;  // Empty unless asked for.

@@ -5,6 +5,7 @@
 
 #include "geoarc/engine.h"
 #include "geoarc/geometry.h"
+#include "geoarc/stream.h"
 #include "geoarc/total.h"
 
 namespace geoarc {
@@ -36,8 +37,10 @@ struct Lengths {
 
 // Each throws CoordinateError for a refused vertex or arc.
 Lengths length(Engine& engine, const Lines& lines, const LengthOptions& options = {});
+void length(Engine& engine, const Lines& lines, const LengthOptions& options, const Stream<Lengths>& stream);
 
 // Lengths::total_m alone. The totals of a layer's pieces add up to exactly that of the whole.
-Total total_length(Engine& engine, const Lines& lines, const LengthOptions& options = {});
+Total total_length(Engine& engine, const Lines& lines, const LengthOptions& options = {},
+                   const Shares& shares = {});
 
 }  // namespace geoarc

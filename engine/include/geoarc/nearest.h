@@ -25,12 +25,12 @@ struct OnArcOptions {
 };
 
 // Such a row has side 0, and NaN for its other numbers.
-inline constexpr VertexIndex kNothingInReach = std::numeric_limits<VertexIndex>::max();
+inline constexpr std::int64_t kNothingInReach = -1;
 
 // Each row has a point, an arc, and the foot: where that arc is nearest to the point.
 struct Feet {
-  Column<std::uint32_t> point;
-  Column<VertexIndex> b_vertex;  // A Locator gives feature, part and arc.
+  Column<std::int64_t> point;
+  Column<std::int64_t> b_vertex;  // A Locator gives feature, part and arc.
   Column<double> distance_m;
   Column<double> lon, lat;
   Column<std::int8_t> side;  // Of the arc's great circle: +1 left, -1 right, 0 on it or if B is a point.
@@ -51,5 +51,11 @@ Feet nearest(Engine& engine, const Points& points, const Points& targets, const 
 // sorted by point and then by feature.
 Feet on_arc(Engine& engine, const Points& points, const Operand& lines, const OnArcOptions& options = {});
 Feet on_arc(Engine& engine, const Points& points, const Points& targets, const OnArcOptions& options = {});
+
+// The same rows, batch by batch.
+void nearest(Engine& engine, const Points& points, const Operand& lines, const NearestOptions& options,
+             const Stream<Feet>& stream);
+void on_arc(Engine& engine, const Points& points, const Operand& lines, const OnArcOptions& options,
+            const Stream<Feet>& stream);
 
 }  // namespace geoarc

@@ -20,10 +20,10 @@ using Shares = std::function<std::optional<FeatureRange>()>;
 
 template <class Rows>
 struct Stream {
-  // Gets the rows in their final order, and at least one batch, which may be empty, for each share. Numbers
-  // of vertices and features are those of the whole inputs. It runs on the calling thread, and may use the
-  // engine.
-  std::function<void(const Rows&)> take;
+  // Gets the rows of these features, batch by batch in their final order. Each share has at least one batch,
+  // which may be empty. Numbers of vertices and points are those of the whole inputs. It runs on the calling
+  // thread, and may use the engine.
+  std::function<void(const Rows&, const FeatureRange&)> take;
   Shares shares{};
 };
 

@@ -14,7 +14,7 @@ namespace geoarc {
 // One row of a result, from geoarc or from another program.
 struct ContactRow {
   ContactKind kind = ContactKind::kCross;
-  VertexIndex a_vertex = 0, b_vertex = 0;
+  std::int64_t a_vertex = 0, b_vertex = 0;
   LonLat at{};
   LonLat end{};  // This and the length are read only for an overlap.
   double length_m = 0;

@@ -8,8 +8,6 @@ namespace geoarc {
 inline namespace GEOARC_TARGET {
 namespace {
 
-static_assert(kNothingInReach == kNoVertex);
-
 // What lengths_before() gives for a layer with the same parts as `lines`, some of which may have been
 // emptied.
 struct LengthsView {
@@ -85,8 +83,7 @@ struct WriteFeet {
   LengthsView lengths;
   const Hit* hits;
   std::size_t count;
-  std::uint32_t* point;
-  VertexIndex* b_vertex;
+  std::int64_t *point, *b_vertex;
   double *distance_m, *lon, *lat;
   std::int8_t* side;
   double *b_dist_m, *b_fraction;  // Null without measures.
@@ -132,7 +129,7 @@ struct WriteFeet {
 
   GEOARC_INLINE void write_hit(std::size_t row) const {
     point[row] = hits[row].point;
-    b_vertex[row] = hits[row].arc.vertex;
+    b_vertex[row] = hits[row].arc.vertex == kNoVertex ? kNothingInReach : hits[row].arc.vertex;
     distance_m[row] = hits[row].distance_m;
     if (hits[row].arc.vertex != kNoVertex) return;
     const auto missing = same_bits<double>(std::uint64_t{0x7ff8} << 48);  // The same NaN on every device.
@@ -149,8 +146,8 @@ Feet feet_of(Executor& exec, const PointsView& points, const LinesView& lines, c
   const std::size_t count = hits.size();
   if (count == 0) return {};
   const auto column = [&] { return exec.allocate<double>(count); };
-  Feet feet{exec.allocate<std::uint32_t>(count),
-            exec.allocate<VertexIndex>(count),
+  Feet feet{exec.allocate<std::int64_t>(count),
+            exec.allocate<std::int64_t>(count),
             column(),
             column(),
             column(),

@@ -27,7 +27,7 @@ struct OverlapRow {
 
 struct WriteRow {
   ContactKind* kind;
-  VertexIndex *a, *b;
+  std::int64_t *a, *b;
   double *lon, *lat;
   OverlapRow* overlap_rows;
   std::int64_t a_base, b_base;
@@ -57,7 +57,7 @@ struct WriteOverlap {
   std::size_t count;
   std::uint64_t* row;
   double *lon, *lat, *length_m;
-  VertexIndex* a_last;
+  std::int64_t* a_last;
   std::uint8_t* whole_ring;
 
   GEOARC_INLINE void operator()(std::size_t rank, const OverlapRow& overlap) const {
@@ -85,7 +85,7 @@ Overlaps start_overlaps(Executor& exec, const Buffer<OverlapRow>& rows, std::uin
   const std::size_t count = exec.reduce(rows.size(), std::uint64_t{0}, CountWritten{rows.data(), no_row});
   Overlaps all{exec.allocate<std::uint64_t>(count), exec.allocate<double>(count),
                exec.allocate<double>(count),        exec.allocate<double>(count),
-               exec.allocate<VertexIndex>(count),   exec.allocate<std::uint8_t>(count)};
+               exec.allocate<std::int64_t>(count),  exec.allocate<std::uint8_t>(count)};
   exec.sort(std::span(&rows, 1), OverlapKey(),
             {.major = static_cast<int>(std::bit_width(no_row)), .minor = 0},
             WriteOverlap{ends.data(), job.options.sphere.radius_m, job.a_base, count, all.row.data(),
@@ -129,8 +129,8 @@ OrderedContacts run_intersect(Exec& exec, const IntersectJob& job) {
       });
 
   Contacts rows{exec.template allocate<ContactKind>(count),
-                exec.template allocate<VertexIndex>(count),
-                exec.template allocate<VertexIndex>(count),
+                exec.template allocate<std::int64_t>(count),
+                exec.template allocate<std::int64_t>(count),
                 exec.template allocate<double>(count),
                 exec.template allocate<double>(count),
                 {},

@@ -1,0 +1,37 @@
+// What the summary says of contacts, added up batch by batch.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "geoarc/intersect.h"
+#include "job.h"
+
+namespace geoarc::cli {
+
+void summarise(Job& job, const ContactCounts& counts);
+
+class ContactTally {
+ public:
+  explicit ContactTally(Job& job);
+
+  void add(const Contacts& contacts);
+  void summarise() const;
+
+ private:
+  // Of one of the --values at the crossings: B's less A's.
+  struct Differences {
+    const io::VertexValues *a, *b;
+    std::uint64_t count = 0;
+    double sum = 0, sum_of_squares = 0;
+
+    void add(const Contacts& contacts);
+  };
+
+  Job& job_;
+  ContactCounts counts_;
+  std::vector<Differences> differences_;
+  std::uint64_t on_long_steps_ = 0, like_noise_ = 0;
+};
+
+}  // namespace geoarc::cli
