@@ -159,8 +159,8 @@ void Job::write_rows(const io::Table& rows, double from_fraction, double to_frac
   try {
     writer_->write(rows, [&](double done) { bar_->set(std::lerp(from_fraction, to_fraction, done)); });
   } catch (const io::OutputClosed&) {
-    if (settings_.map_path.empty()) throw;
-    output_is_closed_ = true;  // `| head` has had enough, but the map still needs every row.
+    output_is_closed_ = true;
+    if (settings_.map_path.empty()) throw;  // Else `| head` has had enough, but the map still needs every row.
   }
   rows_written_ += rows.rows();
   writing_s_ += seconds_since(start);

@@ -56,7 +56,7 @@ class Store {
       return run(batch, [&](auto& exec) { return run_bin_contacts(exec, job_, piece); });
     };
     contacts_in_batches(*engine_, contacts, shares, false, search,
-                        [&](const Partials<Total>& parts, const FeatureRange&) {
+                        [&](const std::vector<Partial<Total>>& parts, const FeatureRange&) {
                           for (const Partial<Total>& part : parts) added.add(part);
                         });
     *this = added;

@@ -3,9 +3,12 @@
 #include <string>
 
 #include "engine/src/arguments.h"
+#include "engine/src/batches.h"
 #include "engine/src/clip_jobs.h"
+#include "engine/src/columns.h"
 #include "engine/src/workloads.h"
 #include "geoarc/error.h"
+#include "kernels/math/double_double.h"
 
 namespace geoarc {
 namespace {
@@ -38,9 +41,15 @@ ZoneRings checked_rings(const Polygons& zones) {
 
 double count_of(View<const LonLat> vertices) { return static_cast<double>(vertices.size()); }
 
-}  // namespace
+// Each batch indexes the zones again, so it has at least as much memory for itself as they take.
+BatchPlan plan_for(const Workload& whole, const Polygons& zones, std::size_t bytes_per_weight, bool streams) {
+  constexpr std::size_t kBytesPerZoneVertex = 200;
+  const std::size_t zone_bytes = kBytesPerZoneVertex * zones.rings.vertices.size();
+  return {whole, bytes_per_weight, zone_bytes, 2 * zone_bytes, streams};
+}
 
-Visits clip(Engine& engine, const Lines& lines, const Polygons& zones, const Sphere& sphere) {
+void clip_lines(Engine& engine, const Lines& lines, const Polygons& zones, const Sphere& sphere,
+                const Stream<Visits>& stream, bool streams) {
   const ZoneRings rings = checked_rings(zones);
   const Operand borders(zones.rings);
   Workload workload = checked_workload(engine, {lines, &borders, {.sphere = sphere}});
@@ -48,13 +57,19 @@ Visits clip(Engine& engine, const Lines& lines, const Polygons& zones, const Sph
                             kSecondsPerLineVertex * count_of(lines.vertices) +
                             kSecondsPerZoneVertex * count_of(zones.rings.vertices);
   workload.round_trips += 20;
-  return engine.state().run(workload, [&](auto& exec) { return run_clip_lines(exec, lines, rings, sphere); });
+  const auto compute = [&](Batch& batch) {
+    const Lines& some = batch.slice().lines();
+    return batch.run([&](auto& exec) { return run_clip_lines(exec, some, rings, sphere); });
+  };
+  in_batches(engine, lines, plan_for(workload, zones, 64, streams), stream.shares, compute,
+             [&](const Visits& visits, const Slice& slice) {
+               shift(visits.entry.vertex, slice.first_vertex());
+               shift(visits.exit.vertex, slice.first_vertex());
+               stream.take(visits, slice.features());
+             });
 }
 
-PointsInZones clip(Engine& engine, const Points& points, const Polygons& zones) {
-  if (points.size() > kMaxVertices) {
-    throw InputError("a layer may have at most " + std::to_string(kMaxVertices) + " points");
-  }
+void clip_points(Engine& engine, const Points& points, const Polygons& zones, const Stream<PointsInZones>& stream, bool streams) {
   const ZoneRings rings = checked_rings(zones);
   Workload workload{.thread_seconds = kSecondsPerPoint * count_of(points.coordinates) +
                                       kSecondsPerZoneVertex * count_of(zones.rings.vertices),
@@ -62,7 +77,69 @@ PointsInZones clip(Engine& engine, const Points& points, const Polygons& zones) 
                     .round_trips = 15};
   workload.add_input(points.coordinates);
   workload.add_input(zones.rings.vertices);
-  return engine.state().run(workload, [&](auto& exec) { return run_clip_points(exec, points, rings); });
+  const auto compute = [&](Batch& batch) {
+    const Points some = batch.slice().points();
+    return batch.run([&](auto& exec) { return run_clip_points(exec, some, rings); });
+  };
+  in_batches(engine, points, plan_for(workload, zones, 32, streams), stream.shares, compute,
+             [&](const PointsInZones& held, const Slice& slice) {
+               shift(held.point, slice.first_vertex());
+               stream.take(held, slice.features());
+             });
+}
+
+// Into new columns, since copies of these totals share the old ones.
+template <class T>
+Column<T> new_column(std::size_t size) {
+  return {std::make_shared<T[]>(size), size};
+}
+
+}  // namespace
+
+ZoneTotals& ZoneTotals::operator+=(const ZoneTotals& more) {
+  if (more.visits.empty() || visits.empty()) {
+    const ZoneTotals& only = visits.empty() ? more : *this;
+    return *this = {only.visits, only.length_m, only.rest_m, in_several_m += more.in_several_m, in_none_m += more.in_none_m};
+  }
+  const std::size_t zones = visits.size();
+  if (more.visits.size() != zones) throw UsageError("only totals for the same zones can be added");
+  const ZoneTotals sum{new_column<std::uint64_t>(zones), new_column<double>(zones), new_column<double>(zones),
+                       in_several_m += more.in_several_m, in_none_m += more.in_none_m};
+  for (std::size_t zone = 0; zone < zones; ++zone) {
+    const Dd<double> both_m = Dd<double>{length_m[zone], rest_m[zone]} + Dd<double>{more.length_m[zone], more.rest_m[zone]};
+    sum.visits[zone] = visits[zone] + more.visits[zone];
+    sum.length_m[zone] = both_m.hi;
+    sum.rest_m[zone] = both_m.lo;
+  }
+  return *this = sum;
+}
+
+Visits clip(Engine& engine, const Lines& lines, const Polygons& zones, const Sphere& sphere) {
+  std::vector<Visits> batches;
+  clip_lines(engine, lines, zones, sphere, collect_in(batches), false);
+  ZoneTotals totals;
+  for (const Visits& batch : batches) totals += batch.totals;
+  Visits all = joined(engine, std::move(batches), [](Visits& rows) {
+    const auto ends = [](VisitEnds& at) { return std::tie(at.vertex, at.fraction, at.lon, at.lat); };
+    return std::tuple_cat(std::tie(rows.zone, rows.number, rows.length_m, rows.entry_dist_m, rows.entry_from),
+                          ends(rows.entry), ends(rows.exit));
+  });
+  all.totals = totals;
+  return all;
+}
+
+PointsInZones clip(Engine& engine, const Points& points, const Polygons& zones) {
+  std::vector<PointsInZones> batches;
+  clip_points(engine, points, zones, collect_in(batches), false);
+  return joined(engine, std::move(batches), [](PointsInZones& rows) { return std::tie(rows.point, rows.zone); });
+}
+
+void clip(Engine& engine, const Lines& lines, const Polygons& zones, const Sphere& sphere, const Stream<Visits>& stream) {
+  clip_lines(engine, lines, zones, sphere, stream, true);
+}
+
+void clip(Engine& engine, const Points& points, const Polygons& zones, const Stream<PointsInZones>& stream) {
+  clip_points(engine, points, zones, stream, true);
 }
 
 Contacts ring_crossings(Engine& engine, const Polygons& zones, const Sphere& sphere) {

@@ -14,7 +14,7 @@ GEOARC_INLINE std::uint32_t scrambled(std::uint64_t word) {
   return static_cast<std::uint32_t>(word >> 32);
 }
 
-struct alignas(8) Spot {
+struct alignas(8) SnapSpot {
   VertexIndex vertex;
   std::uint32_t cube;  // A hash.
 };
@@ -34,11 +34,11 @@ struct Vicinity {
   static GEOARC_INLINE std::uint32_t cube_at(std::uint64_t x, std::uint64_t y, std::uint64_t z) {
     return scrambled(x * 0x9e3779b97f4a7c15 + y * 0xc2b2ae3d27d4eb4f + z * 0x165667b19e3779f9);
   }
-  GEOARC_INLINE Spot spot(const Vec3<double>& at, VertexIndex vertex) const {
+  GEOARC_INLINE SnapSpot spot(const Vec3<double>& at, VertexIndex vertex) const {
     return {vertex, cube_at(slice_of(at.x), slice_of(at.y), slice_of(at.z))};
   }
 
-  GEOARC_INLINE bool are_neighbours(const Spot& a, const Spot& b) const {
+  GEOARC_INLINE bool are_neighbours(const SnapSpot& a, const SnapSpot& b) const {
     const Vec3<double> chord = vectors[a.vertex] - vectors[b.vertex];
     const double square = rough_dot(chord, chord);
     if (square > outer_chord * outer_chord) return false;
@@ -52,7 +52,7 @@ struct Vicinity {
 
 // Spots sorted by bucket, which is the upper bits of their cube's hash.
 struct SpotTable {
-  const Spot* spots;
+  const SnapSpot* spots;
   const std::uint32_t* bucket_starts;  // kNoVertex for an empty one.
   std::uint32_t count;
   int shift;
@@ -62,7 +62,7 @@ struct SpotTable {
   // Whether f(spot) holds for some spot in the cubes that the vicinity of `centre` reaches. Its own cube
   // comes first, since that is where a crowd would be.
   template <class F>
-  GEOARC_INLINE bool any_near(const Vicinity& vicinity, const Spot& centre, const F& f) const {
+  GEOARC_INLINE bool any_near(const Vicinity& vicinity, const SnapSpot& centre, const F& f) const {
     // Cubes are wider than the vicinity, so it reaches at most one more along each axis.
     const auto own = [&](double at) { return vicinity.slice_of(at); };
     const auto step = [&](double at) {

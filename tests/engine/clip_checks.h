@@ -42,7 +42,8 @@ struct ClipCase {
   ZoneLayer zones;
   std::vector<ExpectedVisit> visits;
   std::vector<double> totals_m;
-  std::vector<std::uint32_t> held_vertices, holders;
+  std::vector<std::int64_t> held_vertices;
+  std::vector<std::uint32_t> holders;
 };
 
 }  // namespace geoarc::test

@@ -76,7 +76,7 @@ TEST_P(EveryBackEnd, ClipGivesKnownLengths) {
 TEST_P(EveryBackEnd, ClipHoldsKnownPoints) {
   const struct {
     const char *name, *points, *zone;
-    std::vector<std::uint32_t> inside;
+    std::vector<std::int64_t> inside;
   } cases[] = {
       {"two vertices at a pole",
        "119 -46.0250000000001, 0 -90, 0 -89",
@@ -105,8 +105,8 @@ TEST_P(EveryBackEnd, ClipSaysWhereVisitsComeFrom) {
   EXPECT_EQ(all(got.entry_from), (std::vector{kOutside, kOutside, kZone, kStart}));
   EXPECT_DOUBLE_EQ(got.entry.fraction[0], 5.0 / 29);
   EXPECT_DOUBLE_EQ(got.exit.fraction[0], 15.0 / 29);
-  EXPECT_DOUBLE_EQ(got.in_several_m, 2 * kDegreeM);
-  EXPECT_DOUBLE_EQ(got.in_none_m, 9 * kDegreeM);
+  EXPECT_DOUBLE_EQ(got.totals.in_several_m.value(), 2 * kDegreeM);
+  EXPECT_DOUBLE_EQ(got.totals.in_none_m.value(), 9 * kDegreeM);
 }
 
 TEST_P(EveryBackEnd, ClipTotalsOfBatchesMergeToTheSameBits) {
@@ -127,8 +127,8 @@ TEST_P(EveryBackEnd, ClipTotalsOfBatchesMergeToTheSameBits) {
 TEST_P(EveryBackEnd, ClipCountsTimeOnTheBoundaryAsInside) {
   const Layer line("-1 0, 0 0, 0 0, 0 0, 10 0, 10 0, 10 0, 11 0");
   const Visits got = clip(engine(), line.lines(), ZoneLayer(kSquare).polygons());
-  EXPECT_EQ(all(got.entry.vertex), std::vector<VertexIndex>{1});
-  EXPECT_EQ(all(got.exit.vertex), std::vector<VertexIndex>{6});
+  EXPECT_EQ(all(got.entry.vertex), std::vector<std::int64_t>{1});
+  EXPECT_EQ(all(got.exit.vertex), std::vector<std::int64_t>{6});
 }
 
 TEST_P(EveryBackEnd, ClipKeepsShortVisitsOnAUnitSphere) {
@@ -142,10 +142,10 @@ TEST_P(EveryBackEnd, ClipKeepsShortVisitsOnAUnitSphere) {
 TEST_P(EveryBackEnd, ClipTakesABowTieAndSaysWhereItCrosses) {
   const ZoneLayer zones("-9 -9, 9 -9, 0 9, -9 -9 | -1 -1, 1 1, 1 -1, -1 1, -1 -1; -3 0, 3 0, 0 20, -3 0");
   const Contacts crossings = ring_crossings(engine(), zones.polygons());
-  EXPECT_EQ(all(crossings.a_vertex), std::vector<VertexIndex>{4});
+  EXPECT_EQ(all(crossings.a_vertex), std::vector<std::int64_t>{4});
   EXPECT_EQ(all(crossings.lon), std::vector{0.0});
   EXPECT_EQ(all(clip(engine(), Layer("0.9 -0.1, 0.1 -0.9").points(), zones.polygons()).point),
-            std::vector<std::uint32_t>{1});
+            std::vector<std::int64_t>{1});
 }
 
 TEST_P(EveryBackEnd, ClipRefusesBadInput) {

@@ -161,8 +161,8 @@ TEST_P(EveryBackEnd, VisitsToTilesOfTheGlobeAddUpToEachLine) {
     const double want_m = (length_rad * kEarthRadiusM).rounded();
     EXPECT_NEAR(static_cast<double>(sums_m[line]), want_m, 2 * ulp(want_m));
   }
-  EXPECT_EQ(got.in_none_m, 0);
-  EXPECT_EQ(got.in_several_m, 0);
+  EXPECT_EQ(got.totals.in_none_m.value(), 0);
+  EXPECT_EQ(got.totals.in_several_m.value(), 0);
   EXPECT_EQ(std::ranges::count(got.entry_from, EntryFrom::kStart), 100);
   EXPECT_EQ(std::ranges::count(got.entry_from, EntryFrom::kOutside), 0);
 }
@@ -171,8 +171,8 @@ TEST_P(EveryBackEnd, TilesLeaveNoGapAlongTheirBorders) {
   Random random(2);
   const Layer lines = lattice_lines(random, kLattices[6], 200);
   const Visits got = clip(engine(), lines.lines(), tiles_of_globe(8, 6).polygons());
-  EXPECT_EQ(got.in_none_m, 0);
-  EXPECT_GT(got.in_several_m, 0);
+  EXPECT_EQ(got.totals.in_none_m.value(), 0);
+  EXPECT_GT(got.totals.in_several_m.value(), 0);
 }
 
 TEST_P(EveryBackEnd, ReversingLinesOrRingsChangesNoLength) {
@@ -211,7 +211,7 @@ TEST_P(EveryBackEnd, EachPointIsInItsOwnTile) {
   ASSERT_EQ(got.size(), points.vertices.size());
   std::size_t wrong = 0;
   for (std::size_t i = 0; i < got.size(); ++i) {
-    wrong += got.point[i] != i || got.zone[i] != std::floor(points.vertices[i].lon + 180) ? 1 : 0;
+    wrong += got.point[i] != static_cast<std::int64_t>(i) || got.zone[i] != std::floor(points.vertices[i].lon + 180) ? 1 : 0;
   }
   EXPECT_EQ(wrong, 0U);
 }
@@ -242,7 +242,7 @@ TEST_P(EveryBackEnd, ClipGivesTheSameBitsEverywhere) {
   EXPECT_TRUE(same_bits(got.length_m, kWant.length_m) && same_bits(got.entry_dist_m, kWant.entry_dist_m));
   EXPECT_TRUE(same_bits(got.entry_from, kWant.entry_from));
   EXPECT_TRUE(same_bits(got.totals.length_m, kWant.totals.length_m));
-  EXPECT_EQ(got.in_several_m, kWant.in_several_m);
+  EXPECT_EQ(got.totals.in_several_m.value(), kWant.totals.in_several_m.value());
 
   static const PointsInZones kHeld = clip(reference, kLines.points(), kZones.polygons());
   const PointsInZones held = clip(engine(), kLines.points(), kZones.polygons());

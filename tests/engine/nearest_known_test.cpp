@@ -20,7 +20,7 @@ std::vector<T> all(const Column<T>& column) {
 TEST_P(EveryBackEnd, NearestGivesKnownFeet) {
   const struct {
     const char *name, *point, *lines;
-    VertexIndex vertex;
+    std::int64_t vertex;
     double distance_m;
     LonLat foot;
     int side;
@@ -76,7 +76,7 @@ TEST_P(EveryBackEnd, OnArcTakesRadiansAsExact) {
       AngleUnit::kRadians);
   const Sphere sphere{6371110, AngleUnit::kRadians};
   EXPECT_EQ(all(on_arc(engine(), point.points(), arcs.lines(), {sphere}).b_vertex),
-            std::vector<VertexIndex>{0});
+            std::vector<std::int64_t>{0});
   const Feet both = on_arc(engine(), point.points(), arcs.lines(), {sphere, 1, true});
   ASSERT_EQ(both.size(), 2U);
   EXPECT_NEAR(both.distance_m[0], 2.8e-9, 0.05e-9);
@@ -92,9 +92,9 @@ TEST_P(EveryBackEnd, ReachIncludesItsLimit) {
   const auto reached = [&](double within_m) {
     return all(nearest(engine(), points.points(), line.lines(), {.within_m = within_m}).b_vertex);
   };
-  EXPECT_EQ(reached(kDegreeM), (std::vector<VertexIndex>{0, 0, kNothingInReach}));
+  EXPECT_EQ(reached(kDegreeM), (std::vector<std::int64_t>{0, 0, kNothingInReach}));
   EXPECT_EQ(reached(std::nextafter(kDegreeM, 0)),
-            (std::vector<VertexIndex>{kNothingInReach, 0, kNothingInReach}));
+            (std::vector<std::int64_t>{kNothingInReach, 0, kNothingInReach}));
   EXPECT_EQ(reached(0), reached(1));
   EXPECT_EQ(on_arc(engine(), points.points(), line.lines(), {.tolerance_m = kDegreeM}).size(), 2U);
   EXPECT_EQ(on_arc(engine(), points.points(), line.lines(), {.tolerance_m = 0}).size(), 1U);
@@ -103,7 +103,7 @@ TEST_P(EveryBackEnd, ReachIncludesItsLimit) {
 TEST_P(EveryBackEnd, NearestTakesEmptyInputs) {
   const Layer points("5 1, 6 1");
   const Feet none = nearest(engine(), points.points(), Lines{}, {.measures = true});
-  EXPECT_EQ(all(none.point), (std::vector<std::uint32_t>{0, 1}));
+  EXPECT_EQ(all(none.point), (std::vector<std::int64_t>{0, 1}));
   EXPECT_EQ(all(none.b_vertex), std::vector(2, kNothingInReach));
   for (const auto& column : {none.distance_m, none.lon, none.lat, none.b_dist_m, none.b_fraction}) {
     EXPECT_TRUE(std::isnan(column[1]));
@@ -117,10 +117,10 @@ TEST_P(EveryBackEnd, NearestTakesPointsAsTargets) {
   const Layer points("0 0, 10 1");
   const Layer targets("10 0, -170 0, 0 1, 0 -1");
   const Feet got = nearest(engine(), points.points(), targets.points());
-  EXPECT_EQ(all(got.b_vertex), (std::vector<VertexIndex>{2, 0}));
+  EXPECT_EQ(all(got.b_vertex), (std::vector<std::int64_t>{2, 0}));
   EXPECT_EQ(all(got.distance_m), std::vector(2, kDegreeM));
   EXPECT_EQ(all(on_arc(engine(), points.points(), targets.points(), {.tolerance_m = 2e5}).b_vertex),
-            (std::vector<VertexIndex>{2, 3, 0}));
+            (std::vector<std::int64_t>{2, 3, 0}));
 }
 
 TEST_P(EveryBackEnd, NearestRefusesBadArguments) {
@@ -146,7 +146,7 @@ TEST_P(EveryBackEnd, ManyTiesGoToTheFirstArc) {
                                      : std::vector<LonLat>{{2, 3}, {1.7, 1.1}, {0.1, 0.3}});
   }
   const Layer points("1 0, 3 0, 1.7 1.1");
-  EXPECT_EQ(all(nearest(engine(), points.points(), copies.lines()).b_vertex), std::vector<VertexIndex>(3, 2));
+  EXPECT_EQ(all(nearest(engine(), points.points(), copies.lines()).b_vertex), std::vector<std::int64_t>(3, 2));
   EXPECT_EQ(on_arc(engine(), points.points(), copies.lines()).size(), 1000U);
 
   // Every arc of these circles is equally far from both poles.
@@ -156,9 +156,9 @@ TEST_P(EveryBackEnd, ManyTiesGoToTheFirstArc) {
   circles.add_feature(circle);
   circles.add_feature(circle);
   const Layer poles("0 90, 0 -90");
-  EXPECT_EQ(all(nearest(engine(), poles.points(), circles.lines()).b_vertex), std::vector<VertexIndex>(2, 0));
+  EXPECT_EQ(all(nearest(engine(), poles.points(), circles.lines()).b_vertex), std::vector<std::int64_t>(2, 0));
   EXPECT_EQ(all(on_arc(engine(), poles.points(), circles.lines(), {.tolerance_m = 3e7}).b_vertex),
-            (std::vector<VertexIndex>{0, 5761, 0, 5761}));
+            (std::vector<std::int64_t>{0, 5761, 0, 5761}));
 }
 
 }  // namespace

@@ -36,12 +36,10 @@ void note_ring_crossings(Job& job, const Contacts& crossings) {
 }
 
 // The zones are checked after the main call, which names the right input if it refuses one.
-template <class Work>
-auto compute_and_check_rings(Job& job, const Work& work) {
-  auto result = job.compute(work);
+void stream_and_check_rings(Job& job, const std::function<void(Engine&)>& work) {
+  job.stream(work);
   Engine engine({.device = Device::kCpu, .threads = job.settings().engine.threads});
   note_ring_crossings(job, ring_crossings(engine, job.b().polygons(), job.sphere()));
-  return result;
 }
 
 void write_totals(Job& job, std::span<const std::uint64_t> visits, std::span<const double> length_m) {
@@ -59,30 +57,37 @@ std::string as_length(double metres) {
   return fmt::format("{}.{:03} km", grouped(whole / 1000), whole % 1000);
 }
 
-void summarise(Job& job, const Visits& visits) {
-  const ZoneTotals& totals = visits.totals;
+void summarise(Job& job, const ZoneTotals& totals, std::size_t on_long_steps) {
+  const std::uint64_t visits = std::reduce(totals.visits.begin(), totals.visits.end());
   const std::size_t visited = totals.visits.size() - std::ranges::count(totals.visits, 0U);
-  job.summary().add(
-      fmt::format("{} to {} of {}, {} in all", counted(visits.size(), "visit"), grouped(visited),
-                  counted(totals.visits.size(), "zone"),
-                  as_length(std::accumulate(totals.length_m.begin(), totals.length_m.end(), 0.0))));
+  job.summary().add(fmt::format("{} to {} of {}, {} in all", counted(visits, "visit"), grouped(visited),
+                                counted(totals.visits.size(), "zone"),
+                                as_length(std::accumulate(totals.length_m.begin(), totals.length_m.end(), 0.0))));
   job.summary().add(fmt::format("Of the lines, {} lie in several zones and {} in none",
-                                as_length(visits.in_several_m), as_length(visits.in_none_m)));
-  summarise_long_steps(job, visits);
+                                as_length(totals.in_several_m.value()), as_length(totals.in_none_m.value())));
+  if (job.a().long_steps.arcs.empty()) return;
+  job.summary().add(fmt::format("On the tracks' long steps: {} of {}", grouped(on_long_steps), counted(visits, "visit")));
 }
 
-void summarise(Job& job, const PointsInZones& held) {
-  std::size_t in_some = 0;
-  std::size_t in_several = 0;
-  for (std::size_t row = 0; row < held.size(); ++row) {
-    if (row > 0 && held.point[row - 1] == held.point[row]) continue;
-    ++in_some;
-    if (row + 1 < held.size() && held.point[row + 1] == held.point[row]) ++in_several;
+struct PointTally {
+  std::vector<std::uint64_t> of_zone;
+  std::size_t in_some = 0, in_several = 0;
+
+  void add(const PointsInZones& held) {
+    for (std::size_t row = 0; row < held.size(); ++row) {
+      ++of_zone[held.zone[row]];
+      if (row > 0 && held.point[row - 1] == held.point[row]) continue;
+      ++in_some;
+      if (row + 1 < held.size() && held.point[row + 1] == held.point[row]) ++in_several;
+    }
   }
+};
+
+void summarise(Job& job, const PointTally& tally) {
   const std::size_t points = job.a().vertices.size();
-  job.summary().add(fmt::format("Of {}, {} in one zone, {} in several and {} in none",
-                                counted(points, "point"), grouped(in_some - in_several), grouped(in_several),
-                                grouped(points - in_some)));
+  job.summary().add(fmt::format("Of {}, {} in one zone, {} in several and {} in none", counted(points, "point"),
+                                grouped(tally.in_some - tally.in_several), grouped(tally.in_several),
+                                grouped(points - tally.in_some)));
 }
 
 class Clip final : public Verb {
@@ -116,31 +121,38 @@ class Clip final : public Verb {
 
  private:
   void clip_lines(Job& job) const {
-    const Visits visits = compute_and_check_rings(
-        job, [&](Engine& engine) { return clip(engine, job.a().lines(), job.b().polygons(), job.sphere()); });
-    summarise(job, visits);
-    const auto piece = [&](std::size_t row, io::Shape& shape) {
-      shape.add(io::PartRole::kLine, piece_of(job, visits, row));
-    };
-    job.draw({{.label = "visit", .rows = visits.size(), .fill_shape = piece}});
-    if (totals_only_) return write_totals(job, visits.totals.visits, visits.totals.length_m);
-    job.write(visit_table(job, visits, job.settings().inputs[0].options.edge_error_m));
+    ZoneTotals totals;
+    std::size_t on_long_steps = 0;
+    const Stream<Visits> rows{[&](const Visits& visits, const FeatureRange& features) {
+      totals += visits.totals;
+      on_long_steps += count_on_long_steps(job, visits);
+      const auto piece = [&](std::size_t row, io::Shape& shape) { shape.add(io::PartRole::kLine, piece_of(job, visits, row)); };
+      job.draw({{.label = "visit", .rows = visits.size(), .fill_shape = piece}});
+      if (!totals_only_) job.write(visit_table(job, visits, job.settings().inputs[0].options.edge_error_m), features);
+    }};
+    stream_and_check_rings(job, [&](Engine& engine) { clip(engine, job.a().lines(), job.b().polygons(), job.sphere(), rows); });
+    summarise(job, totals, on_long_steps);
+    if (totals_only_) write_totals(job, totals.visits, totals.length_m);
   }
 
   void clip_points(Job& job) const {
-    const PointsInZones held = compute_and_check_rings(
-        job, [&](Engine& engine) { return clip(engine, job.a().points(), job.b().polygons()); });
-    summarise(job, held);
+    PointTally tally{.of_zone = std::vector<std::uint64_t>(job.b().feature_count())};
+    const Stream<PointsInZones> rows{[&](const PointsInZones& held, const FeatureRange& points) {
+      tally.add(held);
+      write_points(job, held, points);
+    }};
+    stream_and_check_rings(job, [&](Engine& engine) { clip(engine, job.a().points(), job.b().polygons(), rows); });
+    summarise(job, tally);
+    if (totals_only_) write_totals(job, tally.of_zone, std::vector<double>(tally.of_zone.size()));
+  }
+
+  void write_points(Job& job, const PointsInZones& held, const FeatureRange& points) const {
     const auto point = [&](std::size_t row, io::Shape& shape) {
       const LonLat at = output_position(job, held.point[row]);
       shape.add(io::PartRole::kPoint, {&at, 1});
     };
     job.draw({{.label = "in a zone", .rows = held.size(), .fill_shape = point}});
-    if (totals_only_) {
-      std::vector<std::uint64_t> counts(job.b().feature_count());
-      for (const std::uint32_t zone : held.zone) ++counts[zone];
-      return write_totals(job, counts, std::vector<double>(counts.size()));
-    }
+    if (totals_only_) return;
     io::Table table = job.table(held.size());
     const FeatureAt point_at = features_of(job.a(), held.point);
     const FeatureAt zone_at = [&held](std::size_t row) { return held.zone[row]; };
@@ -153,7 +165,7 @@ class Clip final : public Verb {
     add_attributes(table, "a_", job.a(), point_at);
     add_attributes(table, "b_", job.b(), zone_at);
     table.set_shapes(io::ShapeType::kPoint, point);
-    job.write(table);
+    job.write(table, points);
   }
 
   bool totals_only_ = false;

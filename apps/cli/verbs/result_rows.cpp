@@ -94,7 +94,7 @@ class ArcFinder {
     const std::int64_t first = input_.part_offsets[part];
     const std::int64_t arcs = std::max<std::int64_t>(input_.part_offsets[part + 1] - first - 1, 1);
     if (input_.stored_vertex.empty()) return static_cast<std::int64_t>(first + index(arc_, row, arcs));
-    const std::int64_t* stored = input_.stored_vertex.data();
+    const VertexIndex* stored = input_.stored_vertex.data();
     const auto [from, to] = std::equal_range(stored + first, stored + first + arcs, index(arc_, row, arcs));
     if (from == to) arc_.refuse(row, "is past the end, in " + input_.name);
     const auto start = static_cast<std::int64_t>(from - stored);
@@ -114,7 +114,7 @@ class ArcFinder {
   }
 
   // Of the arcs that follow one stored edge. A vertex belongs to the one that starts there.
-  std::int64_t nearest_piece(std::int64_t first, std::size_t count, const LonLat& at) const {
+  std::int64_t nearest_piece(std::int64_t first, std::int64_t count, const LonLat& at) const {
     std::int64_t nearest = first;
     double least_m = std::numeric_limits<double>::infinity();
     for (std::int64_t arc = first; arc < first + count; ++arc) {

@@ -19,19 +19,19 @@ constexpr std::array kOriginNames = {"start", "outside", "zone"};
 AlongArcs along(const VisitEnds& ends) { return {ends.vertex, ends.fraction}; }
 
 // The vertex that ends the last arc of a visit.
-VertexIndex end_of_arcs(const Visits& visits, std::size_t row) {
+std::int64_t end_of_arcs(const Visits& visits, std::size_t row) {
   return visits.exit.vertex[row] + (visits.exit.fraction[row] > 0 ? 1 : 0);
 }
 
 }  // namespace
 
-LonLat output_position(const Job& job, VertexIndex vertex) {
+LonLat output_position(const Job& job, std::int64_t vertex) {
   return io::in_unit(job.a().vertices[vertex], job.a().unit, job.sphere().unit);
 }
 
 std::vector<LonLat> piece_of(const Job& job, const Visits& visits, std::size_t row) {
   std::vector<LonLat> piece = {{.lon = visits.entry.lon[row], .lat = visits.entry.lat[row]}};
-  for (VertexIndex vertex = visits.entry.vertex[row] + 1; vertex < end_of_arcs(visits, row); ++vertex) {
+  for (std::int64_t vertex = visits.entry.vertex[row] + 1; vertex < end_of_arcs(visits, row); ++vertex) {
     piece.push_back(output_position(job, vertex));
   }
   piece.push_back({.lon = visits.exit.lon[row], .lat = visits.exit.lat[row]});
@@ -69,16 +69,14 @@ io::Table visit_table(const Job& job, const Visits& visits, double edge_error_m)
   return table;
 }
 
-void summarise_long_steps(Job& job, const Visits& visits) {
-  const std::vector<VertexIndex>& steps = job.a().long_steps.arcs;
-  if (steps.empty()) return;
+std::size_t count_on_long_steps(const Job& job, const Visits& visits) {
+  const auto& steps = job.a().long_steps.arcs;
   std::size_t rows = 0;
   for (std::size_t row = 0; row < visits.size(); ++row) {
     const auto next = std::ranges::lower_bound(steps, visits.entry.vertex[row]);
     if (next != steps.end() && *next < end_of_arcs(visits, row)) ++rows;
   }
-  job.summary().add(
-      fmt::format("On the tracks' long steps: {} of {}", grouped(rows), counted(visits.size(), "visit")));
+  return rows;
 }
 
 }  // namespace geoarc::cli

@@ -13,12 +13,12 @@ namespace geoarc::cli {
 io::Table visit_table(const Job& job, const Visits& visits, double edge_error_m);
 
 // A vertex of the first input, in the output's unit.
-LonLat output_position(const Job& job, VertexIndex vertex);
+LonLat output_position(const Job& job, std::int64_t vertex);
 
 // The entry, the line's vertices on the way, and the exit.
 std::vector<LonLat> piece_of(const Job& job, const Visits& visits, std::size_t row);
 
 // How many visits take in one of a track's long steps, where its course is a guess.
-void summarise_long_steps(Job& job, const Visits& visits);
+std::size_t count_on_long_steps(const Job& job, const Visits& visits);
 
 }  // namespace geoarc::cli

@@ -8,6 +8,7 @@
 #include "geoarc/engine.h"
 #include "geoarc/geometry.h"
 #include "geoarc/intersect.h"
+#include "geoarc/total.h"
 
 namespace geoarc {
 
@@ -16,16 +17,22 @@ enum class EntryFrom : std::uint8_t { kStart, kOutside, kZone };
 
 // One end of each visit.
 struct VisitEnds {
-  Column<VertexIndex> vertex;  // The line's vertex there, or the one before.
+  Column<std::int64_t> vertex;  // The line's vertex there, or the one before.
   Column<double> fraction;     // Along the arc from that vertex: see interpolate().
   Column<double> lon, lat;
 };
 
-// One value for each zone.
+// The columns have one value for each zone.
 struct ZoneTotals {
   Column<std::uint64_t> visits;
   Column<double> length_m;
-  Column<double> rest_m;  // What rounding left out of length_m. To merge batches, add both to a Total.
+  Column<double> rest_m;  // What rounding left out of length_m, so that batches add up as the whole does.
+
+  Total in_several_m;  // How much of the lines lies in more than one zone, to 1e-11 m for each visit.
+  Total in_none_m;
+
+  // Adds those of other lines in the same zones. Empty totals count as zeros.
+  ZoneTotals& operator+=(const ZoneTotals& more);
 };
 
 // One row for each longest stretch of a line's part in a zone, sorted along the lines and then by zone.
@@ -38,15 +45,14 @@ struct Visits {
   Column<EntryFrom> entry_from;
 
   ZoneTotals totals;
-  double in_several_m = 0;  // How much of the lines lies in more than one zone, to 1e-11 m for each visit.
-  double in_none_m = 0;
 
   std::size_t size() const { return zone.size(); }
 };
 
 // One row for each point and each zone that holds it, sorted by point and then by zone.
 struct PointsInZones {
-  Column<std::uint32_t> point, zone;
+  Column<std::int64_t> point;
+  Column<std::uint32_t> zone;
 
   std::size_t size() const { return point.size(); }
 };
@@ -54,6 +60,10 @@ struct PointsInZones {
 // A zone is a feature of `zones`. Throws CoordinateError for a refused vertex or arc, or an open ring.
 Visits clip(Engine& engine, const Lines& lines, const Polygons& zones, const Sphere& sphere = {});
 PointsInZones clip(Engine& engine, const Points& points, const Polygons& zones);
+
+// The same rows, batch by batch, each with its own totals.
+void clip(Engine& engine, const Lines& lines, const Polygons& zones, const Sphere& sphere, const Stream<Visits>& stream);
+void clip(Engine& engine, const Points& points, const Polygons& zones, const Stream<PointsInZones>& stream);
 
 // Where a ring crosses itself. clip() takes such a ring as it is, but its author may have meant another.
 Contacts ring_crossings(Engine& engine, const Polygons& zones, const Sphere& sphere = {});

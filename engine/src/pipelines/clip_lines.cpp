@@ -176,11 +176,20 @@ Buffer<FixedAngle> write_rows(Executor& exec, const MarksView& view, const Traff
   return lengths;
 }
 
+GEOARC_INLINE Dd<double> unrounded_metres(FixedAngle angle, double radius_m) {
+  return normalized(to_degrees(angle) * (radians_per_degree() * widen(radius_m)));
+}
+
+Total as_total(FixedAngle angle, double radius_m) {
+  const Dd<double> length_m = unrounded_metres(angle, radius_m);
+  return (Total() += length_m.hi) += length_m.lo;
+}
+
 ZoneTotals add_up(Executor& exec, const Buffer<Visit>& all, const Buffer<FixedAngle>& lengths,
                   std::size_t zones, double radius_m) {
   exec.exclusive_scan(lengths);
-  const ZoneTotals totals{filled(exec, zones, std::uint64_t{0}), filled(exec, zones, 0.0),
-                          filled(exec, zones, 0.0)};
+  ZoneTotals totals{filled(exec, zones, std::uint64_t{0}), filled(exec, zones, 0.0),
+                          filled(exec, zones, 0.0), {}, {}};
   const std::size_t count = all.size();
   const Visit* const visits = all.data();
   const FixedAngle* const before = lengths.data();
@@ -194,8 +203,7 @@ ZoneTotals add_up(Executor& exec, const Buffer<Visit>& all, const Buffer<FixedAn
         const std::size_t first =
             group_start(i, [&](std::size_t other) { return visits[other].zone == zone; });
         counts[zone] = i + 1 - first;
-        const Dd<double> total_m =
-            normalized(to_degrees(before[i + 1] - before[first]) * (radians_per_degree() * widen(radius_m)));
+        const Dd<double> total_m = unrounded_metres(before[i + 1] - before[first], radius_m);
         length_m[zone] = total_m.hi;
         rest_m[zone] = total_m.lo;
       });
@@ -216,10 +224,10 @@ Visits run_clip_lines(Exec& exec, const Lines& lines, const ZoneRings& zones, co
 
   Visits rows;
   const Cover cover = exec.reduce(marks.sorted.size(), Cover(), CoverBefore{marks.view, traffic});
-  rows.in_several_m = metres(cover.several, sphere.radius_m);
-  rows.in_none_m = metres(cover.none, sphere.radius_m);
   const auto lengths = write_rows(exec, marks.view, traffic, visits, sphere, rows);
   rows.totals = add_up(exec, visits, lengths, zones.rings.feature_count(), sphere.radius_m);
+  rows.totals.in_several_m = as_total(cover.several, sphere.radius_m);
+  rows.totals.in_none_m = as_total(cover.none, sphere.radius_m);
   exec.end_stage("measure visits");
   start_downloads(exec, rows.zone, rows.number, rows.length_m, rows.entry_dist_m, rows.entry_from,
                   rows.totals.visits, rows.totals.length_m, rows.totals.rest_m);

@@ -63,7 +63,8 @@ struct Answer {
 
 struct WriteRows {
   Query query;
-  std::uint32_t *point, *holder;
+  std::int64_t* point;
+  std::uint32_t* holder;
 
   GEOARC_INLINE void operator()(std::size_t group_index) const {
     const LaneGroup group(group_index, query.points.count);
@@ -112,7 +113,7 @@ std::optional<PointsInZones> locate(Executor& exec, const Zones& zones, const Po
   exec.end_stage("locate points");
   exec.exclusive_scan(rows);
   const std::size_t count = exec.download(slice(rows, groups, 1))[0];
-  const PointsInZones result{exec.allocate<std::uint32_t>(count), exec.allocate<std::uint32_t>(count)};
+  const PointsInZones result{exec.allocate<std::int64_t>(count), exec.allocate<std::uint32_t>(count)};
   exec.for_each(groups, WriteRows{query, result.point.data(), result.zone.data()}, kGrain);
   exec.end_stage("list holders");
   return result;

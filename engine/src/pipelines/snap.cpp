@@ -27,9 +27,9 @@ Vicinity vicinity_of(const LonLat* vertices, const Vec3<double>* vectors, AngleU
 }
 
 // Also fills in the vectors.
-Buffer<Spot> spots_of(Executor& exec, const Vicinity& vicinity, Vec3<double>* vectors, std::size_t count) {
-  auto buffer = exec.allocate<Spot>(count);
-  Spot* const spots = buffer.data();
+Buffer<SnapSpot> spots_of(Executor& exec, const Vicinity& vicinity, Vec3<double>* vectors, std::size_t count) {
+  auto buffer = exec.allocate<SnapSpot>(count);
+  SnapSpot* const spots = buffer.data();
   exec.for_each(
       lane_groups(count),
       GEOARC_LAMBDA(std::size_t group_index) {
@@ -46,29 +46,29 @@ Buffer<Spot> spots_of(Executor& exec, const Vicinity& vicinity, Vec3<double>* ve
 }
 
 struct Table {
-  Buffer<Spot> spots;
+  Buffer<SnapSpot> spots;
   Buffer<std::uint32_t> bucket_starts;
   SpotTable view;
 };
 
 // A bucket's spots are shuffled. In a crowd of n, the k-th by rank then meets its better in n / k steps.
-Table table_of(Executor& exec, const Buffer<Spot>& unsorted) {
+Table table_of(Executor& exec, const Buffer<SnapSpot>& unsorted) {
   constexpr int kShuffleBits = 16;
   const std::size_t count = unsorted.size();
   const int bucket_bits = static_cast<int>(std::bit_width(count));
-  const auto sorted = exec.allocate<Spot>(count);
+  const auto sorted = exec.allocate<SnapSpot>(count);
   const auto bucket_starts = filled<std::uint32_t>(exec, std::size_t{1} << bucket_bits, kNoVertex);
-  Spot* const spots = sorted.data();
+  SnapSpot* const spots = sorted.data();
   std::uint32_t* const starts = bucket_starts.data();
   const SpotTable view{spots, starts, static_cast<std::uint32_t>(count), 32 - bucket_bits};
   exec.sort(
       std::span(&unsorted, 1),
-      GEOARC_LAMBDA(const Spot& spot) {
+      GEOARC_LAMBDA(const SnapSpot& spot) {
         const std::uint64_t bucket = view.bucket_of(spot.cube);
         return SortKey{bucket << kShuffleBits | scrambled(spot.vertex) >> (32 - kShuffleBits), 0};
       },
       {.major = bucket_bits + kShuffleBits, .minor = 0},
-      GEOARC_LAMBDA(std::size_t rank, const Spot& spot) { spots[rank] = spot; });
+      GEOARC_LAMBDA(std::size_t rank, const SnapSpot& spot) { spots[rank] = spot; });
   exec.for_each(
       count, GEOARC_LAMBDA(std::size_t i) {
         const std::uint32_t bucket = view.bucket_of(spots[i].cube);
@@ -89,11 +89,11 @@ struct Elect {
     return round == 0 ? vertex : std::uint64_t{scrambled(round << 32 | vertex)} << 32 | vertex;
   }
 
-  GEOARC_INLINE void operator()(std::size_t i, const Sink<Spot>& staying, const Sink<Spot>& outranked) const {
-    const Spot spot = undecided.spots[i];
+  GEOARC_INLINE void operator()(std::size_t i, const Sink<SnapSpot>& staying, const Sink<SnapSpot>& outranked) const {
+    const SnapSpot spot = undecided.spots[i];
     const std::uint64_t rank = rank_of(spot.vertex);
     bool has_neighbour = false;
-    const bool is_outranked = undecided.any_near(vicinity, spot, [&](const Spot& other) {
+    const bool is_outranked = undecided.any_near(vicinity, spot, [&](const SnapSpot& other) {
       const bool is_better = rank_of(other.vertex) < rank;
       if (other.vertex == spot.vertex || (has_neighbour && !is_better)) return false;
       if (!vicinity.are_neighbours(spot, other)) return false;
@@ -115,12 +115,12 @@ struct Move {
 struct Follow {
   Vicinity vicinity;
   SpotTable staying;
-  const Spot* outranked;
+  const SnapSpot* outranked;
 
-  GEOARC_INLINE void operator()(std::size_t i, const Sink<Move>& moves, const Sink<Spot>& undecided) const {
-    const Spot spot = outranked[i];
+  GEOARC_INLINE void operator()(std::size_t i, const Sink<Move>& moves, const Sink<SnapSpot>& undecided) const {
+    const SnapSpot spot = outranked[i];
     VertexIndex first = kNoVertex;
-    staying.any_near(vicinity, spot, [&](const Spot& other) {
+    staying.any_near(vicinity, spot, [&](const SnapSpot& other) {
       if (other.vertex < first && vicinity.are_neighbours(spot, other)) first = other.vertex;
       return false;
     });
@@ -143,10 +143,10 @@ GEOARC_INLINE LonLat as_written_near(const LonLat& onto, const LonLat& from, Ang
 }
 
 // Returns the spots that are still undecided.
-Buffer<Spot> run_round(Executor& exec, const Vicinity& vicinity, Buffer<Spot> spots, std::uint64_t round,
+Buffer<SnapSpot> run_round(Executor& exec, const Vicinity& vicinity, Buffer<SnapSpot> spots, std::uint64_t round,
                        Queue<Move>& moves) {
-  Queue<Spot> staying;
-  Queue<Spot> outranked;
+  Queue<SnapSpot> staying;
+  Queue<SnapSpot> outranked;
   {
     const Table undecided = table_of(exec, std::exchange(spots, {}));
     staying.make_room(exec, undecided.spots.size() / 2);
@@ -155,7 +155,7 @@ Buffer<Spot> run_round(Executor& exec, const Vicinity& vicinity, Buffer<Spot> sp
   }
   if (outranked.size == 0) return {};
   const Table stayers = table_of(exec, staying.take());
-  Queue<Spot> undecided;
+  Queue<SnapSpot> undecided;
   undecided.make_room(exec, outranked.size);
   moves.make_room(exec, outranked.size);
   exec.emit(outranked.size, Follow{vicinity, stayers.view, outranked.data()}, moves, undecided);
@@ -168,7 +168,7 @@ std::size_t snap_in_place(Executor& exec, const Buffer<LonLat>& all, AngleUnit u
   const auto vectors = exec.allocate<Vec3<double>>(all.size());
   const Vicinity vicinity = vicinity_of(vertices, vectors.data(), unit, options);
   Queue<Move> all_moves;
-  Buffer<Spot> undecided = spots_of(exec, vicinity, vectors.data(), all.size());
+  Buffer<SnapSpot> undecided = spots_of(exec, vicinity, vectors.data(), all.size());
   for (std::uint64_t round = 0; !undecided.empty(); ++round) {
     undecided = run_round(exec, vicinity, std::exchange(undecided, {}), round, all_moves);
   }

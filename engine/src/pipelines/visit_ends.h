@@ -40,12 +40,12 @@ struct MarkPoints {
 };
 
 struct EndColumns {
-  VertexIndex* vertex;
+  std::int64_t* vertex;
   double *fraction, *lon, *lat;
   bool is_entry;
 
   EndColumns(Executor& exec, std::size_t rows, bool entry, VisitEnds& ends)
-      : vertex((ends.vertex = exec.allocate<VertexIndex>(rows)).data()),
+      : vertex((ends.vertex = exec.allocate<std::int64_t>(rows)).data()),
         fraction((ends.fraction = exec.allocate<double>(rows)).data()),
         lon((ends.lon = exec.allocate<double>(rows)).data()),
         lat((ends.lat = exec.allocate<double>(rows)).data()),

@@ -89,7 +89,7 @@ void mark_parts(Executor& exec, const LinesView& lines, const Zones& zones,
 
   const PointsInZones held =
       locate(exec, zones, {starts, kept.items, lines.unit}, Holders::kNudgedPolygons).value();
-  const std::uint32_t* const points = held.point.data();
+  const std::int64_t* const points = held.point.data();
   const std::uint32_t* const polygons = held.zone.data();
   const std::int64_t* const ring_offsets = zones.borders().rings.part_offsets;
   Mark* const switches = pieces.emplace_back(exec.allocate<Mark>(held.size())).data();
