@@ -1,5 +1,6 @@
 #include "intersect.h"
 
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -59,6 +60,14 @@ Outcome against_kept_index(Trial& trial) {
   return outcome_of(trial, trial.time([&] { return intersect(*trial.engine, trial.inputs[0], index); }));
 }
 
+template <Pairs kPairs>
+Outcome counted(Trial& trial) {
+  const ContactCounts counts =
+      trial.time([&] { return count_contacts(*trial.engine, trial.inputs[0], {.pairs = kPairs}); });
+  return {counts.cross + counts.touch + counts.overlap,
+          checksum_of(std::array{counts.cross, counts.touch, counts.overlap})};
+}
+
 void add_s2([[maybe_unused]] Job& job, [[maybe_unused]] const char* name,
             [[maybe_unused]] std::size_t indexed, [[maybe_unused]] S2Index kind) {
 #ifdef GEOARC_BENCH_S2
@@ -80,6 +89,31 @@ Job kept(const char* name, std::vector<std::string> layers) {
   return job;
 }
 
+// Each at two sizes, to show how time grows.
+void add_skewed(std::vector<Job>& jobs) {
+  const struct {
+    std::string shape;
+    int sizes[2];
+    std::size_t inputs = 1;
+    Contender run = from_scratch;
+  } families[] = {{"copies", {100, 1000}},
+                  {"two-way-copies", {100, 1000}},
+                  {"two-way-copies", {100, 1000}, 2},
+                  {"shared-lane", {10, 30}},
+                  {"airport", {1000, 10'000}, 1, counted<Pairs::kAll>},
+                  {"coil", {5'000'000, 50'000'000}},
+                  {"coil", {5'000'000, 50'000'000}, 2},
+                  {"berths", {100'000, 1'000'000}},
+                  {"moorings", {100'000, 1'000'000}, 1, counted<Pairs::kBetween>}};
+  for (const auto& [shape, sizes, inputs, run] : families) {
+    for (const int size : sizes) {
+      const std::string layer = shape + "-" + std::to_string(size);
+      jobs.push_back(
+          {layer + (inputs == 2 ? "-x-itself" : ""), "intersect-skew", std::vector(inputs, layer), run});
+    }
+  }
+}
+
 }  // namespace
 
 double count_clear_crossings(const Trial& trial, std::span<const std::int64_t> a,
@@ -99,7 +133,7 @@ double count_clear_crossings(const Trial& trial, std::span<const std::int64_t> a
 }
 
 std::vector<Job> intersect_jobs() {
-  return {
+  std::vector<Job> jobs{
       fresh("rivers-x-coast", "intersect", {"rivers", "coast"}),
       fresh("routes-x-coast", "intersect", {"routes", "coast"}, 1),
       fresh("routes", "intersect", {"routes"}),
@@ -118,6 +152,8 @@ std::vector<Job> intersect_jobs() {
       kept("routes-x-kept-coast", {"routes", "coast"}),
       kept("rivers-x-kept-coast", {"rivers", "coast"}),
   };
+  add_skewed(jobs);
+  return jobs;
 }
 
 }  // namespace geoarc::bench

@@ -1,6 +1,7 @@
 // Synthetic inputs that are hard for a spatial index, the same in every run.
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <numbers>
 #include <random>
 
@@ -84,13 +85,13 @@ Layer scattered_arcs(int arcs) {
   return layer;
 }
 
-// One line that winds from pole to pole, in loops that cross its neighbouring turns.
-Layer long_spiral(int arcs) {
+// One line that winds from pole to pole, in turns 0.32 degree apart. It crosses them if it sways enough.
+Layer long_spiral(int arcs, double sway_deg) {
   Layer layer;
   for (int vertex = 0; vertex <= arcs; ++vertex) {
     const double along = static_cast<double>(vertex) / arcs;
     layer.vertices.push_back(
-        {std::remainder(360 * 500 * along, 360), 160 * along - 80 + 0.4 * std::sin(vertex / 41.0)});
+        {std::remainder(360 * 500 * along, 360), 160 * along - 80 + sway_deg * std::sin(vertex / 41.0)});
   }
   layer.end_line();
   return layer;
@@ -115,6 +116,77 @@ Layer mosaic(int cells, int arcs_per_side) {
     layer.end_line();
   }
   return layer;
+}
+
+// Copies of one winding line, of which every `reversed_every`th runs backwards. With `own_ends`, each starts
+// and ends at a place of its own.
+Layer copies(int count, int reversed_every, bool own_ends = false) {
+  constexpr int kArcs = 10'000;
+  Layer layer;
+  for (int copy = 1; copy <= count; ++copy) {
+    for (int nth = 0; nth <= kArcs; ++nth) {
+      const int vertex = copy % reversed_every == 0 ? kArcs - nth : nth;
+      const double aside = own_ends && vertex % kArcs == 0 ? 1e-4 * copy : 0;
+      layer.vertices.push_back({1e-3 * vertex, 40 + 0.01 * std::sin(vertex / 7.0) + aside});
+    }
+    layer.end_line();
+  }
+  return layer;
+}
+
+// Routes of two legs, with a stop at the same airport.
+Layer hub(int routes) {
+  constexpr LonLat kAirport{8.57, 50.03};
+  Noise noise(3);
+  Layer layer;
+  for (int route = 0; route < routes; ++route) {
+    layer.vertices.insert(layer.vertices.end(), {moved({noise(40), noise(40)}, kAirport), kAirport,
+                                                 moved({noise(40), noise(40)}, kAirport)});
+    layer.end_line();
+  }
+  return layer;
+}
+
+// Five berths, at each of which a vessel lies still for a tenth of the fixes. Ferries pass exactly through
+// them, and moored boats jitter among five positions, for `jitters` fixes each.
+Layer berths(int fixes, int jitters) {
+  Noise noise(4);
+  Layer layer;
+  const auto near = [&](LonLat at) { return LonLat{at.lon + noise(1e-4), at.lat + noise(1e-4)}; };
+  for (int berth = 0; berth < 5; ++berth) {
+    const LonLat at{4.1 + 0.01 * berth, 51.95};
+    layer.vertices.push_back(near(at));
+    layer.vertices.insert(layer.vertices.end(), fixes / 10, at);
+    layer.vertices.push_back(near(at));
+    layer.end_line();
+    for (int ferry = 0; ferry < fixes / 2000; ++ferry) {
+      layer.vertices.insert(layer.vertices.end(), {near(at), at, near(at)});
+      layer.end_line();
+    }
+  }
+  for (int boat = 0; boat < fixes / 2 / jitters; ++boat) {
+    const auto [row, column] = std::div(boat, 100);
+    const LonLat at{4.1 + 3e-4 * column, 51.96 + 3e-4 * row};
+    const LonLat spots[] = {near(at), near(at), near(at), near(at), near(at)};
+    for (int fix = 0; fix < jitters; ++fix)
+      layer.vertices.push_back(spots[static_cast<int>(2.5 + noise(2.5))]);
+    layer.end_line();
+  }
+  return layer;
+}
+
+// The name ends in the size.
+std::optional<Layer> make_skewed_shape(const std::string& name) {
+  const std::string kind = name.substr(0, name.rfind('-'));
+  const auto size = [&] { return std::stoi(name.substr(kind.size() + 1)); };
+  if (kind == "copies") return copies(size(), size() + 1);
+  if (kind == "two-way-copies") return copies(size(), 2);
+  if (kind == "shared-lane") return copies(size(), 2, true);
+  if (kind == "airport") return hub(size());
+  if (kind == "coil") return long_spiral(size(), 1e-3);
+  if (kind == "berths") return berths(size(), 20);
+  if (kind == "moorings") return berths(size(), size() / 10);
+  return std::nullopt;
 }
 
 // Evenly over those parts of the globe where is_wanted(point) holds.
@@ -181,7 +253,7 @@ std::optional<Layer> make_shape(const std::string& name) {
   if (name == "weft") return bundle(50'000, 0, 0.3, 1);
   if (name == "warp") return bundle(50'000, 0.5, 0.3, 2);
   if (name == "scattered") return scattered_arcs(1'000'000);
-  if (name == "spiral") return long_spiral(5'000'000);
+  if (name == "spiral") return long_spiral(5'000'000, 0.4);
   if (name == "mosaic") return mosaic(100, 50);
   constexpr std::pair<const char*, std::size_t> kSizes[] = {
       {"5k", 5'000}, {"100k", 100'000}, {"1M", 1'000'000}, {"24M", 24'000'000}, {"200M", 200'000'000}};
@@ -190,7 +262,7 @@ std::optional<Layer> make_shape(const std::string& name) {
     if (name == std::string("one-cell-") + size)
       return points_in_box(points, {4.105, 51.955}, {0.004, 0.004});
   }
-  return std::nullopt;
+  return make_skewed_shape(name);
 }
 
 }  // namespace geoarc::bench
