@@ -56,6 +56,7 @@ geoarc_add_back_ends(geoarc_engine back_ends
   src/pipelines/clip_points.cpp
   src/pipelines/contact_search.cpp
   src/pipelines/densify.cpp
+  src/pipelines/copies.cpp
   src/pipelines/feet.cpp
   src/pipelines/hits.cpp
   src/pipelines/intersect.cpp
@@ -69,6 +70,7 @@ geoarc_add_back_ends(geoarc_engine back_ends
   src/pipelines/refine.cpp
   src/pipelines/runs.cpp
   src/pipelines/snap.cpp
+  src/pipelines/splice.cpp
   src/pipelines/total.cpp
   src/pipelines/tree.cpp
   src/pipelines/usable.cpp

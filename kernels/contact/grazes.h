@@ -54,8 +54,8 @@ struct ClassifyGrazes {
   std::uint32_t longest_walk;
   bool wants_crossings, wants_touches, wants_overlaps;
 
-  GEOARC_INLINE void operator()(std::size_t i, const Sink<Contact>& contacts,
-                                const Sink<Stretch>& stretches) const {
+  GEOARC_INLINE void operator()(std::size_t i, const Sink<Contact>& contacts, const Sink<Leg>& whole,
+                                const Sink<Stretch>& cut) const {
     const ArcPair pair = grazes[i].arcs;
     const TwoLines lines{layers.a.line(pair.a_part), layers.b.line(pair.b_part), layers.one_layer,
                          longest_walk};
@@ -66,7 +66,7 @@ struct ClassifyGrazes {
     if (meeting.is_piece()) {
       Stretch stretch{{}, {}, pair.a_part, pair.b_part, 0};
       if (wants_overlaps && follow_stretch(lines, {pair.a, pair.b, meeting}, stretch))
-        stretches.push(stretch);
+        hand_on(stretch, whole, cut);
       return;
     }
     if (meeting.spots == 0) return;

@@ -3,10 +3,18 @@
 
 #include "kernels/contact/records.h"
 #include "kernels/sphere/arc.h"
+#include "kernels/sphere/rough.h"
 #include "kernels/sphere/separation.h"
 
 namespace geoarc {
 inline namespace GEOARC_TARGET {
+
+// The error of a product of two chords from one vertex, with or without that vertex as a third factor. Each
+// chord is off by up to 2 kRoughError.
+template <class T>
+GEOARC_INLINE T chord_tolerance(const Vec3<T>& one, const Vec3<T>& other) {
+  return (manhattan_norm(one) + manhattan_norm(other) + kRoughError) * (8 * kRoughError);
+}
 
 struct Ends {
   Position<double> start, end;
@@ -47,6 +55,22 @@ GEOARC_OUTLINE unsigned ends_inside(const Ends& a_ends, const Ends& b_ends, unsi
          inside(kEndOfB, b.end, a);
 }
 
+// Leaves out ends that are plainly off the other's great circle, at a tenth of the cost of exact arcs.
+GEOARC_OUTLINE unsigned ends_near_circle(const Ends& a, const Ends& b) {
+  const auto rough = [](const Position<double>& p) {
+    return rough_vector(p.lon.hi, p.lat.hi, AngleUnit::kDegrees);
+  };
+  const Vec3<double> points[] = {rough(a.start), rough(a.end), rough(b.start), rough(b.end)};
+  unsigned near = 0;
+  GEOARC_UNROLL for (int end = 0; end < 4; ++end) {
+    const Vec3<double>& hub = points[end < 2 ? 2 : 0];
+    const Vec3<double> ahead = points[end < 2 ? 3 : 1] - hub;
+    const Vec3<double> seen = points[end] - hub;
+    near |= bits(abs(rough_dot(cross(hub, ahead), seen)) <= chord_tolerance(ahead, seen)) << end;
+  }
+  return near;
+}
+
 // Requires arcs with length. Ends that are not among `on_circle` are known to be off the other arc.
 // Shared vertices, which are most of what comes here, are settled without any trigonometry.
 GEOARC_OUTLINE Meeting meet(const Ends& a, const Ends& b, unsigned on_circle = kAnyEnd) {
@@ -56,6 +80,7 @@ GEOARC_OUTLINE Meeting meet(const Ends& a, const Ends& b, unsigned on_circle = k
   const bool ends = same_point(a.end, b.end);
   const unsigned shared = (starts ? kStartOfA | kStartOfB : 0) | (start_end ? kStartOfA | kEndOfB : 0) |
                           (end_start ? kEndOfA | kStartOfB : 0) | (ends ? kEndOfA | kEndOfB : 0);
+  if (on_circle == kAnyEnd && shared != kAnyEnd) on_circle = ends_near_circle(a, b);
   bool same_way = starts;
   const unsigned inside = (on_circle & ~shared) != 0 ? ends_inside(a, b, on_circle & ~shared, same_way) : 0;
 

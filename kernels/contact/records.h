@@ -14,6 +14,13 @@ struct LayerPair {
   AngleUnit result_unit;
 };
 
+// For two parts of one layer.
+GEOARC_INLINE bool is_wanted(Pairs wanted, const LinesView& lines, std::uint32_t a, std::uint32_t b) {
+  if (wanted == Pairs::kAll) return true;
+  const bool within = a == b || lines.feature_of(a) == lines.feature_of(b);
+  return within == (wanted == Pairs::kWithin);
+}
+
 // Two arcs that may meet. With one layer, a < b.
 struct alignas(16) ArcPair {
   VertexIndex a, b;

@@ -163,7 +163,7 @@ struct FilterRuns {
       const Run second = b_runs[pair.b ^ exchange];
       group.a.set(i, first);
       group.b.set(i, second);
-      group.wanted |= (is_wanted(first, second) ? 1U : 0U) << i;
+      group.wanted |= (is_wanted(wanted, layers.a, first.part, second.part) ? 1U : 0U) << i;
       if (!layers.one_layer) continue;
       group.same |= (first.first == second.first ? 1U : 0U) << i;
       const bool follows =
@@ -172,12 +172,6 @@ struct FilterRuns {
     }
     group.wanted &= lanes.used();
     return group;
-  }
-
-  GEOARC_INLINE bool is_wanted(const Run& a, const Run& b) const {
-    if (wanted == Pairs::kAll) return true;
-    const bool within = a.part == b.part || layers.a.feature_of(a.part) == layers.a.feature_of(b.part);
-    return within == (wanted == Pairs::kWithin);
   }
 
   static GEOARC_INLINE void emit(const Group& group, std::uint32_t a_arc, BitsOfB found,

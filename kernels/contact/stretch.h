@@ -1,7 +1,10 @@
 // Following two lines for as long as they travel together.
 #pragma once
 
+#include <bit>
+
 #include "kernels/contact/meeting.h"
+#include "kernels/executor/buffer.h"
 
 namespace geoarc {
 inline namespace GEOARC_TARGET {
@@ -18,6 +21,51 @@ struct Stretch {
   StretchEnd from, to;
   std::uint32_t a_part, b_part;
   std::int8_t way;
+};
+
+// Stretches are cut at the multiples of this power of two.
+template <class Exec>
+std::uint32_t walk_between_cuts(const Exec& exec) {
+  return static_cast<std::uint32_t>(std::bit_floor(exec.longest_walk()));
+}
+
+// For a step from an arc, by way of this site on it, to the next.
+GEOARC_INLINE bool passes_close(VertexIndex arc, Site site, VertexIndex next) {
+  return site == Site::kEnd ? next < arc : next > arc;
+}
+
+// A point of an overlap, on arcs that share a piece there.
+struct OverlapPoint {
+  VertexIndex a, b;
+  Spot spot;
+};
+
+// A longest part of an overlap in which A's vertex numbers rise. Legs do not depend on where stretches were
+// cut to keep walks short, and so neither does the sum of their lengths.
+struct Leg {
+  OverlapPoint from, to;
+  std::int8_t way;
+};
+
+GEOARC_INLINE Leg leg_of(const Stretch& stretch) {
+  return {{stretch.from.a, stretch.from.b, stretch.from.spot},
+          {stretch.to.a, stretch.to.b, stretch.to.spot},
+          stretch.way};
+}
+
+// A stretch that is cut at neither end is a whole overlap, of one leg.
+GEOARC_INLINE void hand_on(const Stretch& stretch, const Sink<Leg>& whole, const Sink<Stretch>& cut) {
+  if (stretch.from.next_a == kNoVertex && stretch.to.next_a == kNoVertex) {
+    whole.push(leg_of(stretch));
+  } else {
+    cut.push(stretch);
+  }
+}
+
+// What one worker found of overlaps.
+struct Stretches {
+  Buffer<Leg> whole;
+  Buffer<Stretch> cut;
 };
 
 // The piece that two arcs share.
@@ -81,8 +129,7 @@ struct TwoLines {
   }
 
   GEOARC_INLINE bool is_cut(VertexIndex arc, Site site, VertexIndex next) const {
-    const bool passes_close = site == Site::kEnd ? next < arc : next > arc;
-    return passes_close || arc / longest_walk != next / longest_walk;
+    return passes_close(arc, site, next) || arc / longest_walk != next / longest_walk;
   }
 };
 

@@ -8,6 +8,9 @@ namespace geoarc {
 
 inline constexpr VertexIndex kNoVertex = 0xffffffff;
 
+// Long series of repeated vertices are passed in blocks of this many arcs, counted from the layer's start.
+inline constexpr VertexIndex kBlockArcs = 16;
+
 inline namespace GEOARC_TARGET {
 
 // One part of a feature. Requires at least one vertex.
@@ -15,6 +18,7 @@ struct Line {
   const LonLat* vertices;  // The whole layer's.
   VertexIndex first, last;
   AngleUnit unit;
+  const std::uint64_t* moving_blocks_before = nullptr;  // As in LinesView.
 
   GEOARC_INLINE Position<double> operator[](VertexIndex vertex) const {
     return position(vertices[vertex], unit);
@@ -40,12 +44,35 @@ struct Line {
   }
 
   GEOARC_INLINE VertexIndex first_arc_from(VertexIndex vertex) const {
-    while (vertex < last && !has_length(vertex)) ++vertex;
+    while (vertex < last && !has_length(vertex)) vertex = skip_ahead(vertex + 1);
     return vertex < last ? vertex : kNoVertex;
   }
   GEOARC_INLINE VertexIndex last_arc_until(VertexIndex vertex) const {
-    while (vertex > first && !has_length(vertex - 1)) --vertex;
+    while (vertex > first && !has_length(vertex - 1)) vertex = skip_back(vertex - 1);
     return vertex > first ? vertex - 1 : kNoVertex;
+  }
+
+  GEOARC_INLINE bool moves_within(std::size_t first_arc, std::size_t arcs) const {
+    for (std::size_t arc = first_arc; arc < min<std::size_t>(first_arc + arcs, last); ++arc) {
+      if (has_length(static_cast<VertexIndex>(arc))) return true;
+    }
+    return false;
+  }
+
+ private:
+  // From the edge of a block, these pass all the blocks that have no arc with length.
+  GEOARC_INLINE VertexIndex skip_ahead(VertexIndex vertex) const {
+    if (moving_blocks_before == nullptr || vertex % kBlockArcs != 0) return vertex;
+    const std::uint64_t* const here = moving_blocks_before + vertex / kBlockArcs;
+    const std::size_t blocks = range_holding(here, (last - vertex) / kBlockArcs + 1, *here);
+    return vertex + static_cast<VertexIndex>(blocks) * kBlockArcs;
+  }
+  GEOARC_INLINE VertexIndex skip_back(VertexIndex vertex) const {
+    if (moving_blocks_before == nullptr || vertex % kBlockArcs != 0) return vertex;
+    const std::uint64_t moving = moving_blocks_before[vertex / kBlockArcs];
+    if (moving == 0) return 0;
+    const std::size_t block = range_holding(moving_blocks_before, vertex / kBlockArcs, moving - 1);
+    return static_cast<VertexIndex>(block + 1) * kBlockArcs;
   }
 };
 
@@ -56,10 +83,12 @@ struct LinesView {
   const std::int64_t* feature_offsets;  // Null if each part is a feature.
   std::uint32_t vertex_count, part_count, feature_count;
   AngleUnit unit;
+  // For each block, how many earlier ones have an arc with length. Null unless vertices repeat at length.
+  const std::uint64_t* moving_blocks_before = nullptr;
 
   GEOARC_INLINE Line line(std::uint32_t part) const {
     return {vertices, static_cast<VertexIndex>(part_offsets[part]),
-            static_cast<VertexIndex>(part_offsets[part + 1] - 1), unit};
+            static_cast<VertexIndex>(part_offsets[part + 1] - 1), unit, moving_blocks_before};
   }
   GEOARC_INLINE std::uint32_t part_of(VertexIndex vertex) const {
     return static_cast<std::uint32_t>(range_holding(part_offsets, part_count, vertex));

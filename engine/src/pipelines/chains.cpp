@@ -17,6 +17,14 @@ auto place_of(const OverlapPoint& point) {
   return std::tuple(point.a, point.spot.on_a, point.b, point.spot.on_b);
 }
 
+// A vertex belongs to the arc that starts there, which at a ring's close is its first.
+auto start_as_reported(const Stretch& stretch) {
+  const StretchEnd& from = stretch.from;
+  const bool moves_on = from.spot.on_b == Site::kEnd && from.next_a != kNoVertex;
+  return place_of(moves_on ? OverlapPoint{from.a, from.next_b, {from.spot.on_a, Site::kStart}}
+                           : point_at(from));
+}
+
 // A way into a stretch. With one layer, a stretch calls the earlier pass A, so the two passes can exchange
 // names where one goes round a ring's close.
 struct Entry {
@@ -32,8 +40,7 @@ class Joiner {
   Joiner(std::vector<Stretch> cut, bool one_layer, Chains& result)
       : stretches_(std::move(cut)), one_layer_(one_layer), result_(result), joined_(stretches_.size()) {
     // A whole ring starts with whichever of its stretches comes first, which is then at A's close.
-    std::ranges::sort(stretches_, {},
-                      [](const Stretch& stretch) { return place_of(point_at(stretch.from)); });
+    std::ranges::sort(stretches_, {}, start_as_reported);
     for (std::size_t i = 0; i < stretches_.size(); ++i) {
       for (const bool at_to : {false, true}) {
         const StretchEnd& end = end_at({i, at_to, false});
@@ -74,7 +81,7 @@ class Joiner {
   }
 
   void add_leg(const Entry& entry, const std::optional<Entry>& previous) {
-    const Leg leg{point_at(stretches_[entry.stretch].from), point_at(stretches_[entry.stretch].to)};
+    const Leg leg = leg_of(stretches_[entry.stretch]);
     const bool same_pass = previous && previous->exchanged == entry.exchanged;
     if (same_pass && !entry.at_to && result_.legs.back().to.a <= leg.from.a) {
       result_.legs.back().to = leg.to;
@@ -127,22 +134,9 @@ class Joiner {
 
 }  // namespace
 
-Chains join_stretches(std::span<const Column<Stretch>> stretches, bool one_layer) {
+Chains join_stretches(std::span<const Stretch> stretches, bool one_layer) {
   Chains result;
-  std::vector<Stretch> cut;
-  for (const Column<Stretch>& piece : stretches) {
-    for (const Stretch& stretch : piece) {
-      if (stretch.from.next_a != kNoVertex || stretch.to.next_a != kNoVertex) {
-        cut.push_back(stretch);
-        continue;
-      }
-      const Leg leg{point_at(stretch.from), point_at(stretch.to)};
-      result.chains.push_back(
-          {leg.from, leg.to, result.legs.size(), result.legs.size() + 1, stretch.way, false});
-      result.legs.push_back(leg);
-    }
-  }
-  Joiner(std::move(cut), one_layer, result).join_all();
+  Joiner({stretches.begin(), stretches.end()}, one_layer, result).join_all();
   return result;
 }
 

@@ -1,4 +1,4 @@
-// Joins stretches into whole overlaps, on the host. Only numbers of arcs are needed, and no coordinates.
+// Joins stretches across the closes of rings, on the host. It needs numbers of arcs, and no coordinates.
 #pragma once
 
 #include <span>
@@ -8,18 +8,6 @@
 
 namespace geoarc {
 inline namespace GEOARC_TARGET {
-
-// A point of an overlap, on arcs that share a piece there.
-struct OverlapPoint {
-  VertexIndex a, b;
-  Spot spot;
-};
-
-// A longest part of an overlap in which A's vertex numbers rise. Legs do not depend on where stretches were
-// cut to keep walks short, and so neither does the sum of their lengths.
-struct Leg {
-  OverlapPoint from, to;
-};
 
 struct Chain {
   OverlapPoint start, end;
@@ -33,7 +21,7 @@ struct Chains {
   std::vector<Leg> legs;
 };
 
-Chains join_stretches(std::span<const Column<Stretch>> stretches, bool one_layer);
+Chains join_stretches(std::span<const Stretch> stretches, bool one_layer);
 
 }  // namespace GEOARC_TARGET
 }  // namespace geoarc

@@ -6,9 +6,11 @@
 #include <cmath>
 #include <vector>
 
+#include "engine/src/pipelines/copies.h"
 #include "engine/src/pipelines/measures.h"
 #include "engine/src/pipelines/overlaps.h"
 #include "engine/src/pipelines/refine.h"
+#include "engine/src/pipelines/sole_features.h"
 #include "engine/src/slice.h"
 #include "kernels/index/node_pairs.h"
 
@@ -19,6 +21,7 @@ namespace {
 // Slabs and tables of arcs speed up crowded jobs and only cost time in others. Slabs are made once the search
 // has done about as much work as they take, and a table once it is small beside the rows.
 constexpr std::size_t kNodePairsPerSlab = 8;
+constexpr std::size_t kNodePairsPerSoleFeature = 32;
 constexpr std::size_t kRowsPerTableEntry = 8;
 constexpr std::size_t kLeastWorkForAid = 256;
 
@@ -49,7 +52,7 @@ class Search {
   }
 
   // Returns the stretches of overlaps.
-  std::vector<Buffer<Stretch>> run() {
+  std::vector<Stretches> run() {
     plan_next_pause();
     exec_.run_tasks([this](Executor& worker) { seed(worker); });
     for (std::vector<Buffer<NodePair>> paused; !(paused = take_paused()).empty();) {
@@ -64,7 +67,7 @@ class Search {
       state_of(worker).refiner.finish(worker);
     });
     exec_.end_stage("search");
-    std::vector<Buffer<Stretch>> stretches;
+    std::vector<Stretches> stretches;
     for (WorkerState& state : workers_) stretches.push_back(state.refiner.take_stretches());
     return stretches;
   }
@@ -119,6 +122,8 @@ class Search {
       if (state.run_pairs.size >= batch_size) refine(worker);
 
       batch = closer.take();
+      if (!features_[0].empty())
+        batch = between_features(worker, batch, features_[0].data(), features_[1].data());
       const std::size_t shares = ceil_div(batch.size(), batch_size);
       for (std::size_t share = shares; share > 1; --share) {
         const std::size_t kept = batch.size() - batch.size() / share;
@@ -153,8 +158,13 @@ class Search {
     return !context_.tables[side].empty() ? SIZE_MAX : kRowsPerTableEntry * vertices + kLeastWorkForAid;
   }
 
+  std::size_t features_due_at() const {
+    if (context_.options.pairs != Pairs::kBetween || !features_[0].empty()) return SIZE_MAX;
+    return kNodePairsPerSoleFeature * sides_[1]->tree.run_count() + kLeastWorkForAid;
+  }
+
   void plan_next_pause() {
-    pause_at_node_pairs_ = std::min(slabs_due_at(0), slabs_due_at(1));
+    pause_at_node_pairs_ = std::min({slabs_due_at(0), slabs_due_at(1), features_due_at()});
     pause_at_rows_ = std::min(table_due_at(0), table_due_at(1));
   }
 
@@ -165,6 +175,10 @@ class Search {
       if (context_.rows >= table_due_at(side)) context_.tables[side] = tabulate_arcs(exec_, lines);
       if (context_.layers.one_layer) context_.tables[1] = context_.tables[0];
     }
+    if (node_pairs_ >= features_due_at()) {
+      for (int side = 0; side < 2; ++side) features_[side] = sole_features(exec_, *sides_[side]);
+      exec_.end_stage("find sole features");
+    }
     plan_next_pause();
   }
 
@@ -173,6 +187,7 @@ class Search {
   double max_dt_;
   RefineContext context_;
   std::vector<WorkerState> workers_;
+  Buffer<std::uint32_t> features_[2];  // See sole_features(), or empty.
   std::size_t pause_at_node_pairs_ = 0, pause_at_rows_ = 0;
   std::atomic<std::size_t> node_pairs_ = 0;
 };
@@ -183,9 +198,10 @@ Layer layer_of(Executor& exec, const Operand& operand, int input) {
                                     : Layer(exec, operand.lines(), input);
 }
 
-Tree tree_of(Executor& exec, const Operand& operand, const Layer& layer, const Buffer<const double>& times,
+Tree tree_of(Executor& exec, const Operand& operand, Layer& layer, const Buffer<const double>& times,
              double max_dt) {
   if (operand.index() != nullptr && times.empty()) return indexed(exec, operand, 0).tree;
+  layer.index_repeats(exec);
   return Tree(exec, layer, {times.data(), max_dt});
 }
 
@@ -234,9 +250,16 @@ Buffer<OverlapEnd> find_contacts(Executor& exec, ContactQuery& query, Positions 
                                  const ContactSink& sink) {
   if (query.a.tree.empty() || (query.b && query.b->tree.empty())) return {};
   const bool filters = query.options.min_angle > 0 || !query.a_times.empty();
-  const ContactSink filtered = [&](Executor& worker, const Buffer<Contact>& batch) {
+  const std::optional<Copies> copies = Copies::find(exec, query);
+  if (copies) query = copies->narrowed(exec, query);
+  const auto deliver = [&](Executor& worker, const Buffer<Contact>& batch, const Buffer<OverlapEnd>& ends) {
     const Buffer<Contact> kept = filters ? filter_contacts(worker, query, batch) : batch;
+    if (copies) return copies->repeat(worker, kept, ends, sink);
     if (!kept.empty()) sink(worker, kept);
+    return ends;
+  };
+  const ContactSink filtered = [&](Executor& worker, const Buffer<Contact>& batch) {
+    deliver(worker, batch, {});
   };
   // Threads cost a few microseconds to wake, which is more than a tiny search takes.
   constexpr std::size_t kFewRuns = 64;
@@ -244,11 +267,11 @@ Buffer<OverlapEnd> find_contacts(Executor& exec, ContactQuery& query, Positions 
   Executor searcher = is_tiny ? exec.as_one_worker() : exec;
   const auto stretches = Search(searcher, query, filters ? Positions::kNeeded : positions, filtered).run();
 
-  const JoinedOverlaps overlaps = join_overlaps(exec, query.layers(), stretches);
+  const JoinedOverlaps overlaps = join_overlaps(exec, query, positions, stretches);
   Executor worker = exec.as_one_worker();
-  filtered(worker, overlaps.contacts);
+  const Buffer<OverlapEnd> ends = deliver(worker, overlaps.contacts, overlaps.ends);
   exec.end_stage("join overlaps");
-  return overlaps.ends;
+  return ends;
 }
 
 }  // namespace GEOARC_TARGET

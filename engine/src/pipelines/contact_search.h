@@ -14,7 +14,7 @@ inline namespace GEOARC_TARGET {
 // Called from several threads at once, each with a worker of its own.
 using ContactSink = std::function<void(Executor& worker, const Buffer<Contact>& batch)>;
 
-// Whether the sink reads a crossing's `at` and `order`, which take a third of its time.
+// Whether the sink reads a crossing's `at` and `order`, which take a third of its time, and overlaps' ends.
 enum class Positions : std::uint8_t { kNeeded, kUnused };
 
 // A job's inputs, checked and indexed.
@@ -34,7 +34,7 @@ struct ContactQuery {
   }
 };
 
-// Returns the ends of the overlaps, which their contacts point into. May add slabs to the query's trees.
+// Returns the ends of the overlaps, which their contacts point into. Uses up the query's trees.
 Buffer<OverlapEnd> find_contacts(Executor& exec, ContactQuery& query, Positions positions,
                                  const ContactSink& sink);
 

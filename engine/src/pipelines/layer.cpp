@@ -28,6 +28,25 @@ const FixedAngle* Layer::kept_lengths_before(Executor& exec) const {
   return lengths_before_->data();
 }
 
+void Layer::index_repeats(Executor& exec) {
+  // The samples miss only repeats that are about as few as their stride.
+  const std::size_t stride = std::min<std::size_t>(exec.longest_walk(), 1024);
+  if (view_.vertex_count <= stride || view_.moving_blocks_before != nullptr) return;
+  const Line all{view_.vertices, 0, view_.vertex_count - 1, view_.unit};
+  const auto is_still = GEOARC_LAMBDA(std::size_t sample) {
+    return std::uint64_t{all.moves_within(sample * stride, min(stride, std::size_t{kBlockArcs})) ? 0U : 1U};
+  };
+  if (exec.reduce(all.last / stride, std::uint64_t{0}, is_still) == 0) return;
+  moving_blocks_before_ = exec.allocate<std::uint64_t>(all.last / kBlockArcs + 1);
+  std::uint64_t* const moves = moving_blocks_before_.data();
+  exec.for_each(
+      moving_blocks_before_.size(), GEOARC_LAMBDA(std::size_t block) {
+        moves[block] = all.moves_within(block * kBlockArcs, kBlockArcs) ? 1 : 0;
+      });
+  exec.exclusive_scan(moving_blocks_before_);
+  view_.moving_blocks_before = moves;
+}
+
 void Layer::refuse(Executor& exec, VertexIndex vertex) const {
   const auto arc =
       exec.download(slice(vertices_, vertex, std::min<std::size_t>(2, vertices_.size() - vertex)));

@@ -7,6 +7,15 @@
 namespace geoarc {
 inline namespace GEOARC_TARGET {
 
+// Unlike Executor::input(), this outlives the values.
+template <class T>
+Buffer<T> copy_to_executor(Executor& exec, std::span<const T> values) {
+  const auto copy = exec.allocate<T>(values.size());
+  exec.copy(exec.input<T>(values).data(), values.size(), copy.data());
+  exec.wait();
+  return copy;
+}
+
 class Layer {
  public:
   Layer() = default;
@@ -19,6 +28,9 @@ class Layer {
   // What ::lengths_before() gives, computed once for this layer and its copies.
   const FixedAngle* kept_lengths_before(Executor& exec) const;
 
+  // If a vertex repeats many times over, adds the table that lets steps along a line pass it quickly.
+  void index_repeats(Executor& exec);
+
   // Throws the CoordinateError for a vertex that first_refused() found.
   [[noreturn]] void refuse(Executor& exec, VertexIndex vertex) const;
 
@@ -27,6 +39,7 @@ class Layer {
   int input_ = 0;
   Buffer<const std::int64_t> part_offsets_, feature_offsets_;
   Buffer<const LonLat> vertices_;
+  Buffer<std::uint64_t> moving_blocks_before_;
   LinesView view_{};
   std::shared_ptr<Buffer<FixedAngle>> lengths_before_ = std::make_shared<Buffer<FixedAngle>>();
 };

@@ -1,6 +1,7 @@
 #include "engine/src/pipelines/overlaps.h"
 
 #include "engine/src/pipelines/chains.h"
+#include "engine/src/pipelines/splice.h"
 #include "geoarc/error.h"
 
 namespace geoarc {
@@ -34,9 +35,10 @@ inline constexpr std::size_t kArcsPerSum = std::size_t{8} * kLanes;
 
 struct CountSums {
   const Leg* legs;
+  bool one_each;
 
   GEOARC_INLINE std::uint64_t operator()(std::size_t leg) const {
-    return ceil_div(legs[leg].to.a - legs[leg].from.a + 1, kArcsPerSum);
+    return one_each ? 1 : ceil_div(legs[leg].to.a - legs[leg].from.a + 1, kArcsPerSum);
   }
 };
 
@@ -46,6 +48,7 @@ struct SumLegs {
   const Leg* legs;
   const std::uint64_t* first_sums;
   std::size_t leg_count;
+  const FixedAngle* lengths_before;  // If not null, it gives all but the first and last arcs.
   FixedAngle* sums;
 
   GEOARC_INLINE void operator()(std::size_t at) const {
@@ -54,10 +57,16 @@ struct SumLegs {
     const std::size_t leg_index = range_holding(first_sums, leg_count, at);
     const Leg& leg = legs[leg_index];
     const std::size_t first = leg.from.a + (at - first_sums[leg_index]) * kArcsPerSum;
-    const std::size_t count = min<std::size_t>(kArcsPerSum, leg.to.a + 1 - first);
+    std::size_t count = min<std::size_t>(kArcsPerSum, leg.to.a + 1 - first);
+    std::size_t stride = 1;
+    if (lengths_before != nullptr && count > 2) {
+      sums[at] = lengths_before[leg.to.a] - lengths_before[first + 1];
+      count = 2;
+      stride = leg.to.a - first;
+    }
     for (std::size_t group_index = 0; group_index < lane_groups(count); ++group_index) {
       const LaneGroup group(group_index, count);
-      const auto arc = [&](int i) { return first + group.item(i); };
+      const auto arc = [&](int i) { return first + stride * group.item(i); };
       const auto starts = vertices_or(leg.from, arc, 0);
       const Dd<Lanes> degrees = degrees_between(starts, vertices_or(leg.to, arc, 1));
       for (int i = 0; i < group.count; ++i) sums[at] += to_fixed(lane(degrees, i));
@@ -78,14 +87,17 @@ struct SumLegs {
 
 struct FinishOverlaps {
   LayerPair layers;
+  const Leg* legs;  // Those that are whole overlaps, and then the chains'.
+  std::size_t whole_legs;
   const Chain* chains;
   const std::uint64_t* first_sums;
   const FixedAngle* lengths_before;
   Contact* contacts;
-  OverlapEnd* ends;
+  OverlapEnd* ends;  // Null if they are not wanted.
 
   GEOARC_INLINE void operator()(std::size_t i) const {
-    const Chain& chain = chains[i];
+    const Chain chain =
+        i < whole_legs ? Chain{legs[i].from, legs[i].to, 0, 1, legs[i].way, false} : chains[i - whole_legs];
     const OverlapPoint start = on_owners(layers, chain.start);
     Contact contact = contact_at_vertex(start.a, start.b, start.spot, ends_of(layers.a, start.a),
                                         ends_of(layers.b, start.b), layers.result_unit);
@@ -93,34 +105,75 @@ struct FinishOverlaps {
     contact.kind = ContactKind::kOverlap;
     contact.direction = chain.way;
     contacts[i] = contact;
+    if (ends == nullptr) return;
+    const std::uint64_t* const sums = first_sums + min(i, whole_legs);
     ends[i] = {coordinates_in(layers.result_unit, position_at(layers, on_owners(layers, chain.end))),
-               lengths_before[first_sums[chain.end_leg]] - lengths_before[first_sums[chain.first_leg]],
-               chain.end.a, chain.whole_ring};
+               lengths_before[sums[chain.end_leg]] - lengths_before[sums[chain.first_leg]], chain.end.a,
+               chain.whole_ring};
   }
 };
 
-}  // namespace
+struct LegLengths {
+  Ranges ranges;              // Of each leg's sums.
+  Buffer<FixedAngle> before;  // Each sum.
+};
 
-JoinedOverlaps join_overlaps(Executor& exec, const LayerPair& layers,
-                             std::span<const Buffer<Stretch>> stretches) {
-  std::vector<Column<Stretch>> on_host;
-  for (const Buffer<Stretch>& piece : stretches) on_host.push_back(exec.download(piece));
-  const Chains joined = join_stretches(on_host, layers.one_layer);
-  const std::size_t count = joined.chains.size();
-  if (count == 0) return {};
-  if (count > UINT32_MAX) throw InputError("there are more than 4 billion overlaps");
-
-  const auto chains = exec.input<Chain>(joined.chains);
-  const auto legs = exec.input<Leg>(joined.legs);
-  const Ranges ranges = make_ranges(exec, legs.size(), CountSums{legs.data()});
+LegLengths measure_legs(Executor& exec, const ContactQuery& query, const Queue<Leg>& legs) {
+  const LayerPair layers = query.layers();
+  Ranges ranges = make_ranges(exec, legs.size, CountSums{legs.data(), false});
+  // Where many legs cover the same arcs, each arc is measured only once.
+  const FixedAngle* table = nullptr;
+  if ((ranges.items - legs.size) * kArcsPerSum > layers.a.vertex_count) {
+    table = query.a.layer.kept_lengths_before(exec);
+    ranges = make_ranges(exec, legs.size, CountSums{legs.data(), true});
+  }
   const auto sums = exec.allocate<FixedAngle>(ranges.items + 1);
-  exec.for_each(sums.size(), SumLegs{layers, legs.data(), ranges.offsets.data(), legs.size(), sums.data()},
+  exec.for_each(sums.size(),
+                SumLegs{layers, legs.data(), ranges.offsets.data(), legs.size, table, sums.data()},
                 kHeavyGrain);
   exec.exclusive_scan(sums);
-  const JoinedOverlaps result{exec.allocate<Contact>(count), exec.allocate<OverlapEnd>(count)};
+  return {ranges, sums};
+}
+
+void append(Executor& exec, const Leg* more, std::size_t count, Queue<Leg>& legs) {
+  if (count == 0) return;
+  legs.make_room(exec, count);
+  exec.copy(more, count, legs.storage.data() + legs.size);
+  legs.size += count;
+}
+
+}  // namespace
+
+Buffer<OverlapEnd> allocate_overlap_ends(Executor& exec, std::size_t count) {
+  if (count > UINT32_MAX) throw InputError("there are more than 4 billion overlaps");
+  return exec.allocate<OverlapEnd>(count);
+}
+
+JoinedOverlaps join_overlaps(Executor& exec, const ContactQuery& query, Positions positions,
+                             std::span<const Stretches> found) {
+  const LayerPair layers = query.layers();
+  Queue<Leg> legs;
+  std::vector<Buffer<Stretch>> cut;
+  for (const Stretches& piece : found) {
+    append(exec, piece.whole.data(), piece.whole.size(), legs);
+    if (!piece.cut.empty()) cut.push_back(piece.cut);
+  }
+  if (legs.size == 0 && cut.empty()) return {};
+  if (!query.a_times.empty() && !cut.empty()) cut.push_back(missing_stretches(exec, layers, cut));
+  const Column<Stretch> closing = exec.download(splice_stretches(exec, cut, legs));
+  const Chains joined = join_stretches({closing.data(), closing.size()}, layers.one_layer);
+  const auto chains = exec.input<Chain>(joined.chains);
+  const std::size_t whole_legs = legs.size;
+  append(exec, exec.input<Leg>(joined.legs).data(), joined.legs.size(), legs);
+
+  const std::size_t count = whole_legs + chains.size();
+  const bool wants_ends = positions == Positions::kNeeded;
+  const LegLengths lengths = wants_ends ? measure_legs(exec, query, legs) : LegLengths();
+  const JoinedOverlaps result{exec.allocate<Contact>(count),
+                              wants_ends ? allocate_overlap_ends(exec, count) : Buffer<OverlapEnd>()};
   exec.for_each(count,
-                FinishOverlaps{layers, chains.data(), ranges.offsets.data(), sums.data(),
-                               result.contacts.data(), result.ends.data()},
+                FinishOverlaps{layers, legs.data(), whole_legs, chains.data(), lengths.ranges.offsets.data(),
+                               lengths.before.data(), result.contacts.data(), result.ends.data()},
                 kHeavyGrain);
   return result;
 }

@@ -1,8 +1,8 @@
 // From the stretches that the search found to one contact for each overlap, with its end and length.
 #pragma once
 
+#include "engine/src/pipelines/contact_search.h"
 #include "kernels/contact/stretch.h"
-#include "kernels/executor/executor.h"
 
 namespace geoarc {
 inline namespace GEOARC_TARGET {
@@ -12,8 +12,11 @@ struct JoinedOverlaps {
   Buffer<OverlapEnd> ends;
 };
 
-JoinedOverlaps join_overlaps(Executor& exec, const LayerPair& layers,
-                             std::span<const Buffer<Stretch>> stretches);
+// Throws if contacts cannot point to so many.
+Buffer<OverlapEnd> allocate_overlap_ends(Executor& exec, std::size_t count);
+
+JoinedOverlaps join_overlaps(Executor& exec, const ContactQuery& query, Positions positions,
+                             std::span<const Stretches> found);
 
 }  // namespace GEOARC_TARGET
 }  // namespace geoarc

@@ -3,6 +3,7 @@
 #include "kernels/contact/crossings.h"
 #include "kernels/contact/grazes.h"
 #include "kernels/contact/run_filter.h"
+#include "kernels/contact/shared_vertices.h"
 
 namespace geoarc {
 inline namespace GEOARC_TARGET {
@@ -33,32 +34,47 @@ void Refiner::finish(Executor& worker) {
 }
 
 void Refiner::decide_arc_pairs(Executor& worker) {
-  RefineContext& shared = *context_;
-  const std::size_t batch_size = shared.batch_size(worker);
-  const IntersectOptions& options = shared.options;
+  const std::size_t batch_size = context_->batch_size(worker);
   for (std::size_t first = 0; first < arc_pairs_.size; first += batch_size) {
     const std::size_t count = std::min(batch_size, arc_pairs_.size - first);
-    // A pair gives at most one contact or graze.
-    make_room_for_contacts(worker, count);
+    make_room_for_contacts(worker, count);  // A pair gives at most one.
     const std::size_t rows_before = contacts_.size;
-    grazes_.make_room(worker, count);
-    worker.emit(lane_groups(count),
-                FindCrossings{shared.layers, shared.tables[0].data(), shared.tables[1].data(),
-                              arc_pairs_.data() + first, count, options.cross,
-                              shared.positions == Positions::kNeeded},
-                contacts_, grazes_);
-    worker.end_stage("find crossings");
-    const std::size_t grazes = std::exchange(grazes_.size, 0);
-    stretches_.make_room(worker, options.overlap ? std::min(grazes, 1024 + grazes / 8) : 0);
-    worker.emit(
-        grazes,
-        ClassifyGrazes{shared.layers, grazes_.data(), static_cast<std::uint32_t>(worker.longest_walk()),
-                       options.cross, options.touch, options.overlap},
-        contacts_, stretches_);
-    shared.rows += contacts_.size - rows_before;
-    worker.end_stage("classify vertices");
+    decide_batch(worker, arc_pairs_.data() + first, count);
+    context_->rows += contacts_.size - rows_before;
   }
   arc_pairs_.size = 0;
+}
+
+void Refiner::decide_batch(Executor& worker, const ArcPair* pairs, std::size_t count) {
+  const RefineContext& shared = *context_;
+  const IntersectOptions& options = shared.options;
+  const std::uint32_t walk = walk_between_cuts(worker);
+  std::size_t open = count;
+  if (meets_at_vertices_ && shared.layers.a.unit == shared.layers.b.unit) {
+    unsettled_.make_room(worker, count);
+    worker.emit(lane_groups(count),
+                SettleSharedVertices{shared.layers, pairs, count, walk, options.cross, options.touch},
+                unsettled_, contacts_);
+    worker.end_stage("settle shared vertices");
+    pairs = unsettled_.data();
+    open = std::exchange(unsettled_.size, 0);
+  }
+  grazes_.make_room(worker, open);
+  worker.emit(lane_groups(open),
+              FindCrossings{shared.layers, shared.tables[0].data(), shared.tables[1].data(), pairs, open,
+                            options.cross, shared.positions == Positions::kNeeded},
+              contacts_, grazes_);
+  worker.end_stage("find crossings");
+  const std::size_t grazes = std::exchange(grazes_.size, 0);
+  meets_at_vertices_ = count - open + grazes > count / 4;
+  const std::size_t likely = options.overlap ? std::min(grazes, 1024 + count / 8) : 0;
+  whole_.make_room(worker, likely);
+  cut_.make_room(worker, likely);
+  worker.emit(
+      grazes,
+      ClassifyGrazes{shared.layers, grazes_.data(), walk, options.cross, options.touch, options.overlap},
+      contacts_, whole_, cut_);
+  worker.end_stage("classify vertices");
 }
 
 // Blocks grow with the result, up to a size that huge pages hold well.

@@ -39,18 +39,21 @@ class Refiner {
   void add(Executor& worker, const Run* a_runs, const Run* b_runs, const Buffer<NodePair>& run_pairs);
   void finish(Executor& worker);
 
-  Buffer<Stretch> take_stretches() { return stretches_.take(); }
+  Stretches take_stretches() { return {whole_.take(), cut_.take()}; }
 
  private:
   void decide_arc_pairs(Executor& worker);
+  void decide_batch(Executor& worker, const ArcPair* pairs, std::size_t count);
   void make_room_for_contacts(Executor& worker, std::size_t count);
   void hand_over(Executor& worker);
 
   RefineContext* context_;
-  Queue<ArcPair> arc_pairs_;
+  Queue<ArcPair> arc_pairs_, unsettled_;
   Queue<Graze> grazes_;
   Queue<Contact> contacts_;
-  Queue<Stretch> stretches_;
+  Queue<Leg> whole_;
+  Queue<Stretch> cut_;
+  bool meets_at_vertices_ = false;  // In much of the last batch, and so likely in the next.
 };
 
 }  // namespace GEOARC_TARGET

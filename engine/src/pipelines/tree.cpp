@@ -75,6 +75,20 @@ void Tree::enclose_boxes(Executor& exec) {
   }
 }
 
+Tree Tree::only_parts(Executor& exec, const bool* kept) const {
+  Tree tree = *this;
+  tree.families_ = exec.allocate<Family>(families_.size());
+  Family* const families = tree.families_.data();
+  const Run* const runs = runs_.data();
+  exec.copy(families_.data(), families_.size(), families);
+  exec.for_each(
+      runs_.size(), GEOARC_LAMBDA(std::size_t i) {
+        if (!kept[runs[i].part]) families[i / 8].set(LevelLanes::lane(i), empty_box(), 0, 0);
+      });
+  tree.enclose_boxes(exec);
+  return tree;
+}
+
 void Tree::add_times(Executor& exec, const Times& times) {
   times_ = exec.allocate<TimeSpans>(families_.size());
   TimeSpans* const spans = times_.data();
@@ -121,7 +135,8 @@ void Tree::add_slabs(Executor& exec, const LinesView& lines) {
 IndexedLines indexed(Executor& exec, const Operand& operand, int input) {
   if (operand.index() != nullptr)
     return *static_cast<const IndexedLines*>(operand.index()->state().indexed.get());
-  const Layer layer(exec, operand.lines(), input);
+  Layer layer(exec, operand.lines(), input);
+  layer.index_repeats(exec);
   return {layer, Tree(exec, layer)};
 }
 

@@ -26,6 +26,9 @@ class Tree {
   bool has_slabs() const { return !slabs_.empty(); }
   void add_slabs(Executor& exec, const LinesView& lines);
 
+  // A copy in which the runs of other parts have empty boxes. `kept` is in the executor's memory.
+  Tree only_parts(Executor& exec, const bool* kept) const;
+
   // The steps of the constructor. Public, because nvcc allows device lambdas only in such functions.
   void enclose_boxes(Executor& exec);
   void add_times(Executor& exec, const Times& times);
