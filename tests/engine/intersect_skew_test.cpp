@@ -13,6 +13,7 @@ namespace {
 
 Engine with_tiny_batches(EngineOptions options) {
   options.batch_size = 4;
+  options.memory_bytes *= 16;  // A batch must still hold several copies.
   options.timing = true;
   return Engine(options);
 }
@@ -120,6 +121,7 @@ TEST_P(EveryBackEnd, IntersectBetweenFeaturesSkipsMooredVessels) {
   }
   EngineOptions options = GetParam().options;
   options.timing = true;
+  options.memory_bytes = 0;
   Engine timed(options);
   const ContactCounts counts = count_contacts(timed, all.lines(), {.pairs = Pairs::kBetween});
   EXPECT_TRUE(had_stage(timed, "find sole features"));
