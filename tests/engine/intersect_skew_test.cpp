@@ -176,5 +176,13 @@ TEST_P(EveryBackEnd, IntersectKeepsOverlapsWholeUnderTimeLimit) {
             0);
 }
 
+TEST_P(EveryBackEnd, IntersectTimesOverlapFromEndOfStay) {
+  const Inputs inputs{"stay", Layer("9 0, 0 0"), Layer("0 0, 9 0, 9 0, 9 5")};
+  const std::vector<double> a_times{100, 101};
+  const std::vector<double> b_times{0, 1, 100, 101};
+  EXPECT_EQ(inputs.count(engine(), {.max_dt = 1, .a_times = a_times, .b_times = b_times}),
+            (ContactCounts{.overlap = 1}));
+}
+
 }  // namespace
 }  // namespace geoarc::test

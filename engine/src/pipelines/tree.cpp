@@ -24,6 +24,14 @@ struct LevelLanes {
   static GEOARC_INLINE int lane(std::size_t i) { return static_cast<int>(i % 8); }
 };
 
+// An overlap that starts at a run's last vertex has the time at which the line leaves there. That may be
+// after a long stay, or at a ring's start.
+GEOARC_INLINE TimeSpans times_of(const LinesView& lines, const Times& times, const Run& run) {
+  const VertexIndex next = lines.line(run.part).arc_after(run.first + max(run.vertices, 2U) - 2);
+  const Octet<double> leaving = times.values[next != kNoVertex ? next : run.first];
+  return {min(times.of(run), leaving), max(times.of(run), leaving)};
+}
+
 }  // namespace
 
 Tree::Tree(Executor& exec, const Layer& layer, const Times& times, const PartRange& parts) {
@@ -42,7 +50,7 @@ Tree::Tree(Executor& exec, const Layer& layer, const Times& times, const PartRan
   families_ = exec.allocate<Family>(families);
   runs.sort_into(exec, runs_.data(), families_.data());
   enclose_boxes(exec);
-  if (times.values != nullptr) add_times(exec, times);
+  if (times.values != nullptr) add_times(exec, layer.view(), times);
   exec.end_stage("sort into tree");
 }
 
@@ -89,7 +97,7 @@ Tree Tree::only_parts(Executor& exec, const bool* kept) const {
   return tree;
 }
 
-void Tree::add_times(Executor& exec, const Times& times) {
+void Tree::add_times(Executor& exec, const LinesView& lines, const Times& times) {
   times_ = exec.allocate<TimeSpans>(families_.size());
   TimeSpans* const spans = times_.data();
   const Run* const runs = runs_.data();
@@ -99,8 +107,7 @@ void Tree::add_times(Executor& exec, const Times& times) {
     exec.for_each(
         lanes.size(), GEOARC_LAMBDA(std::size_t i) {
           const std::uint32_t node = lanes.node(i);
-          const TimeSpans inner =
-              level == 0 ? TimeSpans{times.of(runs[node]), times.of(runs[node])} : spans[below + node];
+          const TimeSpans inner = level == 0 ? times_of(lines, times, runs[node]) : spans[below + node];
           spans[lanes.family(i)].from.set(LevelLanes::lane(i), least(inner.from));
           spans[lanes.family(i)].until.set(LevelLanes::lane(i), greatest(inner.until));
         });

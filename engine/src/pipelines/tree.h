@@ -31,7 +31,7 @@ class Tree {
 
   // The steps of the constructor. Public, because nvcc allows device lambdas only in such functions.
   void enclose_boxes(Executor& exec);
-  void add_times(Executor& exec, const Times& times);
+  void add_times(Executor& exec, const LinesView& lines, const Times& times);
 
   struct Level {
     std::uint32_t first_family;
