@@ -12,6 +12,7 @@ add_library(geoarc_engine SHARED
   ${executor}/pool.cpp
   src/arguments.cpp
   src/bin.cpp
+  src/blocks.cpp
   src/batches.cpp
   src/check.cpp
   src/densify.cpp
@@ -34,6 +35,7 @@ add_library(geoarc_engine SHARED
   src/memory.cpp
   src/merge_contacts.cpp
   src/slice.cpp
+  src/spill_file.cpp
   src/state.cpp
   src/total.cpp
   src/tracks.cpp

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "geoarc/error.h"
+#include "geoarc/memory.h"
 #include "input_options.h"
 #include "options.h"
 
@@ -69,6 +70,10 @@ void declare_running(Options& options, Settings& settings) {
                  "Default: auto, whichever finishes first. All give the same bits", settings.engine.device);
   options.value("-j,--threads", "N", "CPU threads. Default: 0, as many as the process may use",
                 [&settings](const std::string& text) { settings.engine.threads = parse_threads(text); });
+  options.value("--memory", "SIZE",
+                "The most memory to use, such as 512M or 4G. What does not fit goes to TMPDIR. Default: "
+                "three quarters of the machine's or container's",
+                [](const std::string& text) { set_memory_cap(parse_size_bytes(text)); });
   options.flag("-q,--quiet", "No summary and no progress bar", settings.quiet);
   options.flag("--timing", "Print the time that each stage took", settings.engine.timing);
 }

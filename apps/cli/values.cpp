@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <span>
@@ -29,6 +30,10 @@ constexpr Unit kLengthUnits[] = {{""},
                                  {"mi", 1609344, 1000},
                                  {"ft", 3048, 10000}};
 constexpr Unit kDurationUnits[] = {{""}, {"s"}, {"ms", 1, 1000}, {"min", 60}, {"h", 3600}, {"d", 86400}};
+constexpr Unit kSizeUnits[] = {{"B"},          {"K", 0x1p10},   {"KB", 0x1p10},  {"KIB", 0x1p10},
+                               {"M", 0x1p20},  {"MB", 0x1p20},  {"MIB", 0x1p20}, {"G", 0x1p30},
+                               {"GB", 0x1p30}, {"GIB", 0x1p30}, {"T", 0x1p40},   {"TB", 0x1p40},
+                               {"TIB", 0x1p40}};
 
 std::string_view trim(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
@@ -44,10 +49,14 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return items;
 }
 
-double parse_quantity(const std::string& text, std::span<const Unit> units, std::string_view expected) {
+double parse_quantity(const std::string& text, std::span<const Unit> units, std::string_view expected,
+                      bool in_any_case = false) {
   double number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const auto unit = std::ranges::find(units, trim(end), &Unit::name);
+  std::string name(trim(end));
+  if (in_any_case)
+    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+  const auto unit = std::ranges::find(units, name, &Unit::name);
   if (error != std::errc() || unit == units.end() || !std::isfinite(number * unit->times)) {
     throw UsageError(fmt::format("'{}' is not {}", text, expected));
   }
@@ -80,6 +89,14 @@ double parse_positive_length_m(const std::string& text) { return positive(parse_
 double parse_duration_s(const std::string& text) {
   const char* expected = "a duration: a number of seconds, or one with ms, s, min, h or d";
   return non_negative(parse_quantity(text, kDurationUnits, expected), text);
+}
+
+// A bare number is refused, since other programs take it for bytes, kilobytes or megabytes.
+std::size_t parse_size_bytes(const std::string& text) {
+  constexpr double kMostBytes = 0x1p62;
+  const char* expected = "a size: a number with K, M, G or T, such as 512M";
+  const double bytes = positive(parse_quantity(text, kSizeUnits, expected, true), text);
+  return static_cast<std::size_t>(std::min(std::ceil(bytes), kMostBytes));
 }
 
 int parse_choice(const std::string& text, const std::string& words) {

@@ -1,6 +1,7 @@
 // The values that options take. Each parser throws a UsageError that quotes the text.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,9 @@ double parse_positive(const std::string& text);
 double parse_length_m(const std::string& text);  // 0 or more, such as 250, 20km or 3nmi.
 double parse_positive_length_m(const std::string& text);
 double parse_duration_s(const std::string& text);  // 0 or more, such as 90, 30min or 2h.
+
+// Such as 512M, 1.5GB or 64KiB, in any case. Each unit is 1024 of the one before.
+std::size_t parse_size_bytes(const std::string& text);
 
 // The place of `text` among words such as "arc|linear".
 int parse_choice(const std::string& text, const std::string& words);

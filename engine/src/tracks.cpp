@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numbers>
 #include <numeric>
 #include <string>
 #include <unordered_map>
+#include <utility>
 
 #include "geoarc/arc.h"
 #include "geoarc/check.h"
@@ -89,7 +91,7 @@ TrackParts split(const Lines& lines, std::span<const double> times, const TrackR
   }
   if (!std::isinf(rules.max_gap_m)) check_measurable(lines, rules);
   const std::size_t count = has_time_limit || !std::isinf(rules.max_gap_m) ? lines.vertices.size() : 0;
-  std::vector<std::uint8_t> follows_gap(count);
+  BigVector<std::uint8_t> follows_gap(count);
   for_each_after_first(count, thread_count(rules, count), 4096, [&](std::size_t vertex) {
     const std::size_t from = fix_of(vertex - 1);
     const std::size_t to = fix_of(vertex);
@@ -111,11 +113,32 @@ TrackParts split(const Lines& lines, std::span<const double> times, const TrackR
   return parts;
 }
 
-// A stable counting sort by first appearance. Returns where each track starts in `order`, and its end.
-std::vector<std::int64_t> group_by_id(std::span<const std::int64_t> ids, std::vector<VertexIndex>& order) {
+// Tracks are numbered by their first appearance.
+struct Groups {
+  BigVector<VertexIndex> track_of;  // For each fix.
+  BigVector<std::int64_t> starts = {0};
+
+  // A stable counting sort of value_of(fix). It reads the fixes in sequence, once for each window of the
+  // result.
+  template <class T, class ValueOf>
+  BigVector<T> deal(const ValueOf& value_of) const {
+    BigVector<T> dealt(track_of.size());
+    const std::size_t window = window_size(dealt.size(), sizeof(T));
+    for (std::size_t first = 0; first < dealt.size(); first += window) {
+      BigVector<std::int64_t> next = starts;
+      for (std::size_t fix = 0; fix < track_of.size(); ++fix) {
+        const auto vertex = static_cast<std::size_t>(next[track_of[fix]]++);
+        if (vertex - first < window) dealt[vertex] = value_of(static_cast<VertexIndex>(fix));
+      }
+    }
+    return dealt;
+  }
+};
+
+Groups group_by_id(std::span<const std::int64_t> ids, std::size_t count) {
+  Groups groups{BigVector<VertexIndex>(count)};
+  auto& [tracks, starts] = groups;
   std::unordered_map<std::int64_t, VertexIndex> tracks_by_id;
-  std::vector<VertexIndex> tracks(ids.size());
-  std::vector<std::int64_t> starts = {0};
   for (std::size_t fix = 0; fix < ids.size(); ++fix) {
     const bool continues = fix > 0 && ids[fix] == ids[fix - 1];
     tracks[fix] =
@@ -125,25 +148,33 @@ std::vector<std::int64_t> group_by_id(std::span<const std::int64_t> ids, std::ve
     if (tracks[fix] + 1 == starts.size()) starts.push_back(0);
     ++starts[tracks[fix] + 1];
   }
+  if (ids.empty() && count > 0) starts.push_back(static_cast<std::int64_t>(count));
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<std::int64_t> next = starts;
-  for (std::size_t fix = 0; fix < ids.size(); ++fix) {
-    order[static_cast<std::size_t>(next[tracks[fix]]++)] = static_cast<VertexIndex>(fix);
-  }
-  return starts;
+  return groups;
 }
 
-void sort_by_time(std::span<const std::int64_t> starts, std::span<const double> times, int threads,
-                  std::vector<VertexIndex>& order) {
-  const auto missing = std::ranges::find_if(times, [](double time) { return std::isnan(time); });
-  if (missing != times.end())
-    throw InputError("fix " + std::to_string(missing - times.begin()) + " has no time");
-  const auto is_earlier = [&](VertexIndex a, VertexIndex b) { return times[a] < times[b]; };
-  for_each_after_first(starts.size(), threads, 16, [&](std::size_t track) {
-    const auto first = order.begin() + starts[track - 1];
-    const auto last = order.begin() + starts[track];
-    if (!std::is_sorted(first, last, is_earlier)) std::stable_sort(first, last, is_earlier);
+bool is_in_order_of_time(const Groups& groups, std::span<const double> times) {
+  BigVector<double> latest(groups.starts.size(), -std::numeric_limits<double>::infinity());
+  bool is_in_order = true;
+  for (std::size_t fix = 0; fix < times.size(); ++fix) {
+    if (std::isnan(times[fix])) throw InputError("fix " + std::to_string(fix) + " has no time");
+    is_in_order &= std::exchange(latest[groups.track_of[fix]], times[fix]) <= times[fix];
+  }
+  return is_in_order;
+}
+
+BigVector<VertexIndex> order_fixes(const Groups& groups, std::span<const double> times, int threads) {
+  if (is_in_order_of_time(groups, times)) return groups.deal<VertexIndex>(std::identity());
+  using Timed = std::pair<double, VertexIndex>;
+  BigVector<Timed> timed = groups.deal<Timed>([&](VertexIndex fix) { return Timed(times[fix], fix); });
+  for_each_after_first(groups.starts.size(), threads, 16, [&](std::size_t track) {
+    const auto first = timed.begin() + groups.starts[track - 1];
+    const auto last = timed.begin() + groups.starts[track];
+    if (!std::is_sorted(first, last)) std::sort(first, last);
   });
+  BigVector<VertexIndex> order(timed.size());
+  std::ranges::transform(timed, order.begin(), &Timed::second);
+  return order;
 }
 
 // Of the steps that have a length, or of an even sample of them if they are many. 0 if there are none.
@@ -177,15 +208,9 @@ Tracks build_tracks(const Points& fixes, std::span<const std::int64_t> ids, std:
   if ((!ids.empty() && ids.size() != count) || (!times.empty() && times.size() != count)) {
     throw UsageError("tracks need one id and one time for each fix, or none");
   }
-  std::vector<VertexIndex> order(count);
-  std::vector<std::int64_t> starts = {0, static_cast<std::int64_t>(count)};
-  if (ids.empty() && count > 0) {
-    std::iota(order.begin(), order.end(), 0);
-  } else {
-    starts = group_by_id(ids, order);
-  }
-  if (!times.empty()) sort_by_time(starts, times, thread_count(rules, count), order);
-  TrackParts parts = split({fixes.coordinates, starts, {}, fixes.unit}, times, rules,
+  const Groups groups = group_by_id(ids, count);
+  BigVector<VertexIndex> order = order_fixes(groups, times, thread_count(rules, count));
+  TrackParts parts = split({fixes.coordinates, groups.starts, {}, fixes.unit}, times, rules,
                            [&](std::size_t vertex) { return order[vertex]; });
   return {std::move(parts), std::move(order)};
 }
@@ -197,7 +222,7 @@ TrackParts break_at_gaps(const Lines& tracks, std::span<const double> times, con
 
 LongSteps find_long_steps(const Lines& tracks, const TrackRules& rules) {
   if (tracks.vertices.memory != Memory::kHost) throw UsageError("long steps are found in host memory");
-  std::vector<float> steps(tracks.vertices.size());
+  BigVector<float> steps(tracks.vertices.size());
   for_each_after_first(steps.size(), thread_count(rules, steps.size()), 4096, [&](std::size_t vertex) {
     steps[vertex - 1] =
         static_cast<float>(rough_step(tracks.vertices[vertex - 1], tracks.vertices[vertex], tracks.unit));

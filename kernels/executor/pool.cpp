@@ -1,17 +1,16 @@
 #include "kernels/executor/pool.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <bit>
 #include <limits>
 #include <new>
 
+#include "geoarc/memory.h"
+
 namespace geoarc {
 namespace {
 
 constexpr std::align_val_t kAlignment{64};
-constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
 constexpr std::size_t kSmallBytes = std::size_t{128} << 10;
 constexpr std::size_t kQuarryBytes = std::size_t{2} << 20;
 
@@ -23,16 +22,14 @@ std::size_t block_size(std::size_t bytes) {
   return (bytes + step - 1) / step * step;
 }
 
+static_assert(kSmallBytes >= kLeastCountedBytes, "only counted blocks are aligned");
+
 void* allocate_on_host(std::size_t bytes) {
-  const bool huge = bytes >= kHugePageBytes;
-  void* block = nullptr;
-  if (posix_memalign(&block, huge ? kHugePageBytes : static_cast<std::size_t>(kAlignment), bytes) != 0)
+  try {
+    return allocate_block(bytes, BlockUse::kWork);
+  } catch (const std::bad_alloc&) {
     return nullptr;
-#ifdef MADV_HUGEPAGE
-  if (huge)
-    madvise(block, bytes, MADV_HUGEPAGE);  // Faulting in 4 KiB pages would double a first call's time.
-#endif
-  return block;
+  }
 }
 
 }  // namespace
@@ -130,7 +127,7 @@ Pool::Usage Pool::end_call() {
 
 std::shared_ptr<Pool> make_host_pool() {
   return std::make_shared<Pool>(Pool::Source{.allocate = allocate_on_host,
-                                             .release = [](void* block, std::size_t) { std::free(block); },
+                                             .release = free_block,
                                              .refuse = [](std::size_t) { throw std::bad_alloc(); },
                                              .small_blocks = Pool::SmallBlocks::kHeap,
                                              .refuses_past_capacity = false});

@@ -6,6 +6,7 @@ geoarc_add_test(cli_test
     command_line_test.cpp
     intersect_test.cpp
     measure_test.cpp
+    memory_test.cpp
     nearest_test.cpp
     snap_test.cpp
   LIBRARIES geoarc_test_folder)

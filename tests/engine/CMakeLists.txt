@@ -15,6 +15,7 @@ add_executable(geoarc-engine-tests
   intersect_property_test.cpp
   length_test.cpp
   intersect_skew_test.cpp
+  memory_test.cpp
   nearest_known_test.cpp
   nearest_property_test.cpp
   snap_test.cpp

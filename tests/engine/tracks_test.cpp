@@ -11,8 +11,8 @@
 namespace geoarc {
 namespace {
 
-using Offsets = std::vector<std::int64_t>;
-using Order = std::vector<VertexIndex>;
+using Offsets = BigVector<std::int64_t>;
+using Order = BigVector<VertexIndex>;
 
 TEST(Tracks, GroupByFirstAppearanceAndKeepTheOrderOfEqualTimes) {
   const std::vector<LonLat> fixes(6);
@@ -58,7 +58,7 @@ TEST(Tracks, AStepIsLongOnlyForItsOwnTrack) {
   for (int fix = 0; fix < 3; ++fix) vertices.push_back({fix * 1.0, 50});
   const Offsets offsets = {0, 20, 23};
   const LongSteps found = find_long_steps({vertices, offsets});
-  EXPECT_EQ(found.arcs, Order{9});
+  EXPECT_EQ(found.arcs, (std::vector<VertexIndex>{9}));
   EXPECT_EQ(found.suggested_max_gap_m, 50e3);
 }
 

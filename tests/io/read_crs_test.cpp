@@ -105,8 +105,12 @@ TEST(ReadEdges, TheSummarySaysHowFarArcsStray) {
               HasSubstr("strays 94.9 km from its parallel"));
   EXPECT_THAT(notices(io::read_layer(wkt_table(folder, "LINESTRING (0 5e6,1e6 5e6)"), {.crs = "EPSG:3857"})),
               HasSubstr("km from its projected edge"));
-  EXPECT_THAT(notices(io::read_layer(wkt_table(folder, "LINESTRING (0 0,90 0,90 80)"))),
-              testing::Not(HasSubstr("strays")));
+  EXPECT_THAT(notices(io::read_layer(wkt_table(folder, "LINESTRING (-123 49,-95 49.001,-95 48)"))),
+              HasSubstr("strays"));
+  // Great circles, a stray of 30 m, and a route whose ends happen to lie nearly level.
+  for (const char* wkt :
+       {"LINESTRING (0 0,90 0,90 80)", "LINESTRING (0 45,0.5 45)", "LINESTRING (-123 49,-95 49.001)"})
+    EXPECT_THAT(notices(io::read_layer(wkt_table(folder, wkt))), testing::Not(HasSubstr("strays"))) << wkt;
 }
 
 TEST(ReadEdges, LinearEdgesStayWithinTheErrorInBothDirections) {

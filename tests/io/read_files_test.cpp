@@ -67,7 +67,7 @@ TEST_F(ReadFiles, ShapefilesInUpperCaseAndInArchives) {
   for (const char* name : {"B.SHP", "z.zip"}) {
     const io::Layer layer = io::read_layer(folder_.path(name), {.fields = {"name"}});
     EXPECT_EQ(outline(layer), kLinesOutline) << name;
-    EXPECT_THAT(layer.fields[0].texts, ElementsAre("f1", "f3"));
+    EXPECT_THAT(elements(layer.fields[0].texts), ElementsAre("f1", "f3"));
   }
   EXPECT_EQ(io::input_files(folder_.path("B.SHP")).size(), 4);
 }
@@ -139,10 +139,12 @@ TEST_F(ReadFiles, AnotherShapefilesAttributesAreRefused) {
 }
 
 TEST_F(ReadFiles, GeoJsonThatGdalWouldDropIsRefusedByFeature) {
-  for (const char* geometry : {R"({"type":"LineString","coordinates":[[0,0],[null,1]]})",
-                               R"({"type":"MultiLineString","coordinates":[[[0,0],[1,1]],[[0,0],[1]]]})",
-                               R"({"type":"LineString","coordinates":[[0,0],["1",1]]})",
-                               R"({"type":"Polyline","coordinates":[[0,0],[1,1]]})"}) {
+  for (const char* geometry :
+       {R"({"type":"LineString","coordinates":[[0,0],[null,1]]})",
+        R"({"type":"MultiLineString","coordinates":[[[0,0],[1,1]],[[0,0],[1]]]})",
+        R"({"type":"LineString","coordinates":[[0,0],["1",1]]})", R"({"type":"Point","coordinates":[NaN,1]})",
+        R"({"type":"MultiPoint","coordinates":[[0,0],[1,NaN]]})",
+        R"({"type":"Polyline","coordinates":[[0,0],[1,1]]})"}) {
     const std::string path = folder_.write("a.geojson", geojson({kLine, geometry, "null"}));
     EXPECT_THAT(refusal(path), HasSubstr("feature 1: its geometry")) << geometry;
     EXPECT_EQ(outline(io::read_layer(path, {.skip_invalid = true})), "0: 0 0, 1 1") << geometry;
@@ -202,10 +204,10 @@ TEST_F(ReadFiles, AttributesKeepTheirTypeAndText) {
   EXPECT_THAT(layer.fields[0].integers, ElementsAre(9007199254740993));
   EXPECT_THAT(layer.fields[1].reals, ElementsAre(0.5));
   EXPECT_EQ(layer.fields[2].type, io::FieldType::kDateTime);
-  EXPECT_THAT(layer.fields[2].texts, ElementsAre("2024-01-31T12:00:01.500Z"));
-  EXPECT_THAT(layer.fields[3].texts, ElementsAre("\u627f"));
+  EXPECT_THAT(elements(layer.fields[2].texts), ElementsAre("2024-01-31T12:00:01.500Z"));
+  EXPECT_THAT(elements(layer.fields[3].texts), ElementsAre("\u627f"));
   const std::string big5 = translate(table, folder_.path("a.shp"), {"-select", "s", "-lco", "ENCODING=BIG5"});
-  EXPECT_THAT(io::read_layer(big5, {.fields = {"s"}}).fields[0].texts, ElementsAre("\u627f"));
+  EXPECT_THAT(elements(io::read_layer(big5, {.fields = {"s"}}).fields[0].texts), ElementsAre("\u627f"));
 }
 
 TEST_F(ReadFiles, ListsAndGlobsRunTheirFidsOn) {
@@ -215,7 +217,7 @@ TEST_F(ReadFiles, ListsAndGlobsRunTheirFidsOn) {
   for (const std::string& name : {"@" + list, folder_.path("[12].[cs][hs][pv]")}) {
     const io::Layer layer = io::read_layer(name, {.fields = {"name", "n"}});
     EXPECT_EQ(outline(layer), kLinesOutline + "; 3: 7 7, 8 8");
-    EXPECT_THAT(layer.fields[0].texts, ElementsAre("f1", "f3", "9"));
+    EXPECT_THAT(elements(layer.fields[0].texts), ElementsAre("f1", "f3", "9"));
     EXPECT_THAT(layer.fields[1].is_null, ElementsAre(0, 0, 1));
     EXPECT_EQ(layer.describe({2, 0, 1}), folder_.path("2.csv") + ": feature 1, part 0, vertex 1");
   }
@@ -231,7 +233,7 @@ TEST_F(ReadFiles, ANamedColumnMustBeInOneInput) {
   const std::vector<io::Layer> layers =
       io::read_layers(std::vector<io::Input>{{table, options}, {lines, options}});
   EXPECT_EQ(outline(layers[0]), "0: 1 2, 3 4");
-  EXPECT_THAT(layers[1].fields[0].texts, ElementsAre("f3"));
+  EXPECT_THAT(elements(layers[1].fields[0].texts), ElementsAre("f3"));
   EXPECT_EQ(io::read_layer(folder_.write("none.geojson", geojson({})), options).feature_count(), 0);
   options.where = "m = 3";
   EXPECT_THROW(io::read_layers(std::vector<io::Input>{{table, options}, {lines, options}}), InputError);

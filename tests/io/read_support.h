@@ -34,6 +34,12 @@ std::vector<T> elements(const Column<T>& column) {
   return {column.begin(), column.end()};
 }
 
+inline std::vector<std::string> elements(const io::Texts& texts) {
+  std::vector<std::string> strings(texts.size());
+  for (std::size_t row = 0; row < texts.size(); ++row) strings[row] = texts[row];
+  return strings;
+}
+
 inline const std::string kLine = R"({"type":"LineString","coordinates":[[0,0],[1,1]]})";
 inline const std::string kMultiLine =
     R"({"type":"MultiLineString","coordinates":[[[2,3],[4,5.5]],[[6,7],[8,9],[10,11]]]})";

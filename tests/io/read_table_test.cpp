@@ -110,7 +110,7 @@ TEST(ReadTable, CountsEveryRowThatItLeavesOut) {
       io::read_layer(folder.write("t.csv", "Title\nid,lon,lat\na,1,2\nb,,\nc,x,3\nd,4,95\n# note\ne,5,6\n"),
                      {.wanted = Wanted::kPoints, .fields = {"id"}, .skip_invalid = true});
   EXPECT_EQ(outline(layer), "1: 1 2; 5: 5 6");
-  EXPECT_THAT(layer.fields[0].texts, ElementsAre("a", "e"));
+  EXPECT_THAT(elements(layer.fields[0].texts), ElementsAre("a", "e"));
   EXPECT_EQ(layer.omitted.without_geometry, 1);
   EXPECT_EQ(layer.omitted.invalid, 2);
   for (const char* words :
@@ -135,9 +135,9 @@ TEST(ReadTable, TypesColumnsOnlyWhereNoTextIsLost) {
                      {.wanted = Wanted::kPoints, .fields = {"n", "code", "real", "price"}});
   EXPECT_THAT(layer.fields[0].integers, ElementsAre(5, 0));
   EXPECT_THAT(layer.fields[0].is_null, ElementsAre(0, 1));
-  EXPECT_THAT(layer.fields[1].texts, ElementsAre("007", "8"));
+  EXPECT_THAT(elements(layer.fields[1].texts), ElementsAre("007", "8"));
   EXPECT_THAT(layer.fields[2].reals, ElementsAre(0.5, 2));
-  EXPECT_THAT(layer.fields[3].texts, ElementsAre("1.50", "3"));
+  EXPECT_THAT(elements(layer.fields[3].texts), ElementsAre("1.50", "3"));
 }
 
 TEST(ReadTable, WhereComparesNumbersAndKeepsRowNumbers) {

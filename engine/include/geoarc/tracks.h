@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "geoarc/geometry.h"
+#include "geoarc/memory.h"
 
 namespace geoarc {
 
@@ -20,12 +21,12 @@ struct TrackRules {
 
 // The offsets of a Lines whose features are tracks.
 struct TrackParts {
-  std::vector<std::int64_t> part_offsets;
-  std::vector<std::int64_t> feature_offsets;
+  BigVector<std::int64_t> part_offsets;
+  BigVector<std::int64_t> feature_offsets;
 };
 
 struct Tracks : TrackParts {
-  std::vector<VertexIndex> order;  // For each vertex of the tracks, its fix.
+  BigVector<VertexIndex> order;  // For each vertex of the tracks, its fix.
 };
 
 // Fixes with equal ids form a track, and without ids all form one. Tracks are in the order of their first

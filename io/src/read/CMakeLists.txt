@@ -5,7 +5,6 @@ target_link_libraries(geoarc_io PRIVATE ${GEOARC_LIBCSV})
 
 target_sources(geoarc_io PRIVATE
   assembly.cpp
-  buffer.cpp
   cells.cpp
   column_names.cpp
   crs.cpp

@@ -12,9 +12,11 @@ namespace {
 
 constexpr std::size_t kMaxNotices = 30;
 
-void check_utf8(const FileJob& job, const std::vector<std::string>& texts, const std::string& column) {
-  for (const std::string& text : texts) {
-    if (CPLIsUTF8(text.data(), static_cast<int>(text.size())) != 0) continue;
+template <class Strings>
+void check_utf8(const FileJob& job, const Strings& texts, const std::string& column) {
+  for (std::size_t row = 0; row < texts.size(); ++row) {
+    const std::string_view text = texts[row];
+    if (text.empty() || CPLIsUTF8(text.data(), static_cast<int>(text.size())) != 0) continue;
     job.fail(column + " holds text that is not UTF-8. Name the encoding, as in --oo ENCODING=CP1252.");
   }
 }
@@ -100,7 +102,7 @@ void check_attributes(const FileJob& job, const Piece& piece) {
   }
   check_utf8(job, piece.track_names, "the track id");
   for (const Field& field : piece.layer.fields) {
-    check_utf8(job, {field.name}, "a column's name");
+    check_utf8(job, std::span(&field.name, 1), "a column's name");
     check_utf8(job, field.texts, "column " + in_quotes(field.name));
   }
 }

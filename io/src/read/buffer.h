@@ -1,20 +1,17 @@
-// Big arrays that are never zero-filled, on huge pages where the system has them.
+// Big arrays that are never zero-filled, and that spill past the memory cap.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdlib>
 #include <memory>
 #include <span>
 #include <tuple>
 #include <utility>
 
 #include "geoarc/column.h"
+#include "geoarc/memory.h"
 
 namespace geoarc::io {
-
-// As realloc(), which moves a big block by remapping its pages. Throws std::bad_alloc.
-void* resize_block(void* block, std::size_t bytes);
 
 // A growing array of plain values that ends as a Column, without a copy.
 template <class T>
@@ -25,15 +22,11 @@ class Buffer {
   T& operator[](std::size_t index) const { return data()[index]; }
 
   void reserve(std::size_t capacity) {
-    if (capacity <= capacity_) return;
-    void* block = resize_block(data(), capacity * sizeof(T));
-    std::ignore = elements_.release();
-    elements_.reset(static_cast<T*>(block));
-    capacity_ = capacity;
+    if (capacity > this->capacity()) set_capacity(capacity);
   }
 
   void make_room(std::size_t count) {
-    if (size_ + count > capacity_) reserve(std::max(size_ + count, 2 * capacity_));
+    if (size_ + count > capacity()) set_capacity(std::max(size_ + count, 2 * capacity()));
   }
 
   // Adds `count` elements without a value, and returns the first.
@@ -48,18 +41,26 @@ class Buffer {
   void truncate(std::size_t size) { size_ = size; }
 
   Column<T> release() {
-    capacity_ = 0;
-    return {std::shared_ptr<void>(std::move(elements_)), std::exchange(size_, 0)};
+    set_capacity(size_);
+    return {std::shared_ptr<void>(std::exchange(elements_, {})), std::exchange(size_, 0)};
   }
 
  private:
   struct Free {
-    void operator()(void* block) const { std::free(block); }
+    void operator()(void* block) const { free_block(block, capacity * sizeof(T)); }
+    std::size_t capacity;
   };
+
+  std::size_t capacity() const { return elements_.get_deleter().capacity; }
+
+  void set_capacity(std::size_t count) {
+    void* block = resize_block(data(), capacity() * sizeof(T), count * sizeof(T));
+    std::ignore = elements_.release();
+    elements_ = {static_cast<T*>(block), Free{count}};
+  }
 
   std::unique_ptr<T, Free> elements_;
   std::size_t size_ = 0;
-  std::size_t capacity_ = 0;
 };
 
 template <class T>
@@ -83,11 +84,20 @@ Column<T> to_column(std::span<const T> values) {
   return buffer.release();
 }
 
-// The elements of `column` at `indices`.
+// The elements of `column` at `indices`. Where they are spilled, both are taken a window at a time.
 template <class T, class Indices>
 Column<T> gather(const Column<T>& column, const Indices& indices) {
-  Column<T> gathered = make_column<T>(indices.size());
-  for (std::size_t index = 0; index < indices.size(); ++index) gathered[index] = column[indices[index]];
+  const std::size_t count = indices.size();
+  Column<T> gathered = make_column<T>(count);
+  const std::size_t window = window_size(std::max(count, column.size()), sizeof(T));
+  for (std::size_t begin = 0; begin < count; begin += window) {
+    const std::size_t end = std::min(count, begin + window);
+    for (std::size_t first = 0; first < column.size(); first += window) {
+      for (std::size_t index = begin; index < end; ++index) {
+        if (indices[index] - first < window) gathered[index] = column[indices[index]];
+      }
+    }
+  }
   return gathered;
 }
 

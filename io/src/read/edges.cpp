@@ -164,7 +164,6 @@ void follow_edges(const FileJob& job, const Projection& project, double radius_m
     part_offsets.push_back(static_cast<std::int64_t>(vertices.size()));
     job.advance(0);
   }
-  check_vertex_count(job.name, vertices.size());
   if (vertices.size() > mapped.size()) layer.stored_vertex = stored.release();
   layer.vertices = vertices.release();
   layer.part_offsets = part_offsets.release();

@@ -83,7 +83,7 @@ class FeatureRecord : public Record {
     } else if (field.type < FieldType::kReal) {
       field.integers.push_back(OGR_F_GetFieldAsInteger64(feature_, index));
     } else {
-      field.texts.emplace_back(text(column));
+      field.texts.push_back(text(column));
     }
   }
 

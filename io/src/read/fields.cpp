@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <charconv>
-#include <iterator>
 #include <numeric>
 
 #include "text.h"
@@ -18,7 +17,7 @@ void resize(Field& field, std::size_t rows) {
   field.is_null.resize(rows, 1);
   if (holds_integers(field.type)) field.integers.resize(rows);
   if (field.type == FieldType::kReal) field.reals.resize(rows);
-  if (!holds_numbers(field.type)) field.texts.resize(rows);
+  if (!holds_numbers(field.type)) field.texts.extend_to(rows);
 }
 
 FieldType common_type(FieldType a, FieldType b) {
@@ -41,24 +40,27 @@ void widen(Field& field, FieldType type) {
   field.type = type;
 }
 
-template <class T>
-void move_to_end(std::vector<T>& to, std::vector<T>& from) {
-  to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
+template <class Values>
+void move_to_end(Values& to, Values from) {
+  if (to.empty()) {
+    to = std::move(from);
+    return;
+  }
+  for (std::size_t row = 0; row < from.size(); ++row) to.push_back(from[row]);
 }
 
-template <class T>
-std::vector<T> pick(const std::vector<T>& values, std::span<const std::size_t> rows) {
-  std::vector<T> picked;
+template <class Values>
+Values pick(const Values& values, std::span<const std::size_t> rows) {
+  Values picked;
   if (values.empty()) return picked;
-  picked.reserve(rows.size());
   for (const std::size_t row : rows) picked.push_back(values[row]);
   return picked;
 }
 
 // Fills `numbers` and drops the text, if `parse` reads every cell that is not null.
 template <class T, class Parse>
-bool convert(Field& field, FieldType type, std::vector<T>& numbers, const Parse& parse) {
-  std::vector<T> parsed;
+bool convert(Field& field, FieldType type, BigVector<T>& numbers, const Parse& parse) {
+  BigVector<T> parsed;
   for (std::size_t row = 0; row < field.texts.size(); ++row) {
     const std::optional<T> value = field.is_null[row] != 0 ? T{} : parse(field.texts[row]);
     if (!value) return false;
@@ -71,7 +73,7 @@ bool convert(Field& field, FieldType type, std::vector<T>& numbers, const Parse&
 }
 
 bool convert_to_integers(Field& field) {
-  const auto parse = [](const std::string& text) -> std::optional<std::int64_t> {
+  const auto parse = [](std::string_view text) -> std::optional<std::int64_t> {
     std::int64_t value = 0;
     std::from_chars(text.data(), text.data() + text.size(), value);
     return std::to_string(value) == text ? std::optional(value) : std::nullopt;
@@ -132,7 +134,7 @@ void append_null(Field& field) { resize(field, field.is_null.size() + 1); }
 
 void append_text(Field& field, std::string_view text) {
   field.is_null.push_back(text.empty() ? 1 : 0);
-  field.texts.emplace_back(text);
+  field.texts.push_back(text);
 }
 
 Field select_rows(const Field& field, std::span<const std::size_t> rows) {
@@ -157,17 +159,17 @@ void append_fields(std::vector<Field>& fields, std::size_t rows, std::vector<Fie
     const FieldType type = common_type(target.type, source.type);
     widen(target, type);
     widen(source, type);
-    move_to_end(target.is_null, source.is_null);
-    move_to_end(target.integers, source.integers);
-    move_to_end(target.reals, source.reals);
-    move_to_end(target.texts, source.texts);
+    move_to_end(target.is_null, std::move(source.is_null));
+    move_to_end(target.integers, std::move(source.integers));
+    move_to_end(target.reals, std::move(source.reals));
+    move_to_end(target.texts, std::move(source.texts));
   }
   for (Field& field : fields) resize(field, rows + more_rows);
 }
 
 void type_without_loss(Field& field) {
   if (is_all_null(field) || convert_to_integers(field)) return;
-  convert(field, FieldType::kReal, field.reals, [](const std::string& text) {
+  convert(field, FieldType::kReal, field.reals, [](std::string_view text) {
     const std::optional<double> value = parse_number(text);
     const bool plain = std::ranges::none_of(text, is_letter);
     return value && plain && fmt::format("{}", *value) == text ? value : std::nullopt;
@@ -179,7 +181,7 @@ void type_for_comparing(Field& field, const MissingValues& missing, char decimal
   for (std::size_t row = 0; row < field.texts.size(); ++row) {
     if (missing.has(field.texts[row])) numeric.is_null[row] = 1;
   }
-  const auto parse = [&](const std::string& text) {
+  const auto parse = [&](std::string_view text) {
     const bool is_code = text.size() > 1 && text[0] == '0' && std::ranges::all_of(text, is_digit);
     return is_code ? std::nullopt : parse_number(text, decimal_mark);
   };

@@ -1,5 +1,7 @@
 #include "read/geometry_sorter.h"
 
+#include <cmath>
+
 #include "text.h"
 
 namespace geoarc::io {
@@ -9,6 +11,17 @@ constexpr double kCurveStepDeg = 1;
 constexpr double kShapefileNoMeasure = -1e38;  // Anything below it.
 
 LonLat vertex_of(OGRGeometryH line, int index) { return {OGR_G_GetX(line, index), OGR_G_GetY(line, index)}; }
+
+// GDAL takes a point with any NaN for empty. Only with two is it a way to write that.
+bool has_half_a_point(OGRGeometryH geometry) {
+  const OGRwkbGeometryType type = OGR_GT_Flatten(OGR_G_GetGeometryType(geometry));
+  if (type == wkbPoint) return std::isnan(OGR_G_GetX(geometry, 0)) != std::isnan(OGR_G_GetY(geometry, 0));
+  if (type != wkbMultiPoint && type != wkbGeometryCollection) return false;
+  for (int index = 0; index < OGR_G_GetGeometryCount(geometry); ++index) {
+    if (has_half_a_point(OGR_G_GetGeometryRef(geometry, index))) return true;
+  }
+  return false;
+}
 
 }  // namespace
 
@@ -72,6 +85,8 @@ void GeometrySorter::copy(const Leaf& leaf, PieceBuilder& builder) {
 }
 
 void GeometrySorter::add(std::int64_t fid, OGRGeometryH geometry, const Record& record) {
+  if (geometry != nullptr && has_half_a_point(geometry))
+    return refuse(fid, record, "its geometry has a coordinate that is no number");
   ++features_;
   GeometryOwner linear;
   if (geometry != nullptr && OGR_G_HasCurveGeometry(geometry, FALSE) != 0) {

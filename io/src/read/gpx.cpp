@@ -26,7 +26,7 @@ Piece read_fixes(const FileJob& job, OGRLayerH points, const char* line_fid, Gda
 // For each vertex of the lines, its point.
 std::vector<std::size_t> match_points(const FileJob& job, const Layer& lines, const Layer& points) {
   std::unordered_map<std::int64_t, std::vector<std::size_t>> points_by_line;
-  const std::vector<std::int64_t>& line_fids = points.fields[0].integers;
+  const BigVector<std::int64_t>& line_fids = points.fields[0].integers;
   for (std::size_t point = 0; point < line_fids.size(); ++point)
     points_by_line[line_fids[point]].push_back(point);
   std::vector<std::size_t> matches;

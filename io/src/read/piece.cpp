@@ -1,7 +1,5 @@
 #include "read/piece.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <unordered_map>
 
@@ -137,7 +135,7 @@ void copy_vertex_columns(const Piece& piece, const Share& share, const Piece& jo
 
 // Keeps the elements that `keep` marks. An empty column stays so.
 template <class T>
-void compact(Column<T>& column, const std::vector<std::uint8_t>& keep) {
+void compact(Column<T>& column, const BigVector<std::uint8_t>& keep) {
   Buffer<T> kept;
   for (std::size_t index = 0; index < column.size(); ++index) {
     if (keep[index] != 0) kept.push_back(column[index]);
@@ -146,10 +144,9 @@ void compact(Column<T>& column, const std::vector<std::uint8_t>& keep) {
 }
 
 // Drops the ranges of `offsets` that `keep` does not mark, and returns the marks for their elements.
-std::vector<std::uint8_t> compact_offsets(Column<std::int64_t>& offsets,
-                                          const std::vector<std::uint8_t>& keep) {
+BigVector<std::uint8_t> compact_offsets(Column<std::int64_t>& offsets, const BigVector<std::uint8_t>& keep) {
   if (offsets.empty()) return keep;
-  std::vector<std::uint8_t> keep_elements;
+  BigVector<std::uint8_t> keep_elements;
   Buffer<std::int64_t> kept;
   kept.push_back(0);
   for (std::size_t range = 0; range < keep.size(); ++range) {
@@ -161,12 +158,6 @@ std::vector<std::uint8_t> compact_offsets(Column<std::int64_t>& offsets,
 }
 
 }  // namespace
-
-void check_vertex_count(const std::string& name, std::size_t count) {
-  if (count <= kMaxVertices) return;
-  throw InputError(fmt::format("{}: has over {} vertices, the limit for one input. Split it, or use --where.",
-                               name, kMaxVertices));
-}
 
 Piece concatenate(std::vector<Piece> pieces, int threads) {
   if (pieces.size() == 1) return std::move(pieces[0]);
@@ -192,7 +183,6 @@ Piece concatenate(std::vector<Piece> pieces, int threads) {
     next.part += piece.layer.part_roles.size();
     next.feature += piece.layer.feature_count();
   }
-  check_vertex_count(joined.layer.name, next.vertex);
   join_track_names(joined, pieces, shares);
   allocate_columns(joined, pieces, next);
   run_tasks(pieces.size(), threads, [&](std::size_t index) {
@@ -203,10 +193,10 @@ Piece concatenate(std::vector<Piece> pieces, int threads) {
   return joined;
 }
 
-void keep_features(Piece& piece, const std::vector<std::uint8_t>& keep) {
+void keep_features(Piece& piece, const BigVector<std::uint8_t>& keep) {
   Layer& layer = piece.layer;
-  const std::vector<std::uint8_t> keep_parts = compact_offsets(layer.feature_offsets, keep);
-  const std::vector<std::uint8_t> keep_vertices = compact_offsets(layer.part_offsets, keep_parts);
+  const BigVector<std::uint8_t> keep_parts = compact_offsets(layer.feature_offsets, keep);
+  const BigVector<std::uint8_t> keep_vertices = compact_offsets(layer.part_offsets, keep_parts);
   compact(layer.fids, keep);
   compact(layer.part_roles, keep_parts);
   compact(layer.vertices, keep_vertices);
@@ -214,7 +204,7 @@ void keep_features(Piece& piece, const std::vector<std::uint8_t>& keep) {
   compact(piece.track_codes, keep_vertices);
   for_each_vertex_column(layer, [&](Column<double>& column) { compact(column, keep_vertices); });
 
-  std::vector<std::size_t> rows;
+  BigVector<std::size_t> rows;
   std::vector<std::string> track_ids;
   for (std::size_t feature = 0; feature < keep.size(); ++feature) {
     if (keep[feature] == 0) continue;

@@ -112,13 +112,10 @@ inline std::span<const LonLat> part_vertices(const Layer& layer, std::size_t par
           layer.vertices.data() + layer.part_offsets[part + 1]};
 }
 
-// Throws InputError past the engine's limit.
-void check_vertex_count(const std::string& name, std::size_t count);
-
 // Joins pieces in order, with fids that run on. What is not in columns is the first one's, or summed.
 Piece concatenate(std::vector<Piece> pieces, int threads);
 
 // Removes the features that `keep` marks with 0.
-void keep_features(Piece& piece, const std::vector<std::uint8_t>& keep);
+void keep_features(Piece& piece, const BigVector<std::uint8_t>& keep);
 
 }  // namespace geoarc::io

@@ -97,7 +97,6 @@ bool PieceBuilder::add_fixes(std::int64_t fid, const Record& record, std::size_t
 }
 
 LonLat* PieceBuilder::add_part(std::size_t count, PartRole role) {
-  check_vertex_count(job_.name, vertices_.size() + count);
   part_offsets_.push_back(static_cast<std::int64_t>(vertices_.size() + count));
   part_roles_.push_back(role);
   return vertices_.extend(count);

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kFewestVerticesPerThread = 50'000;  // To repay setting up its transformation.
 
-constexpr double kNotableStray = 10;  // Times the edge error.
+constexpr double kNotableStray = 100;  // Times the edge error.
 
 void convert_to_degrees(Piece& piece) {
   if (piece.layer.unit == AngleUnit::kDegrees) return;

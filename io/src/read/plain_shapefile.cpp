@@ -84,10 +84,10 @@ class PlainReader {
   }
 
   Piece read() {
-    // Room for the most there can be, so that no column moves. Untouched pages cost nothing.
+    // Room for the most there can be, so that no column moves while threads fill it.
     const std::size_t most_vertices = batches_.empty() ? 0 : batches_.back().end_byte / sizeof(LonLat);
     vertices_.reserve(most_vertices);
-    part_offsets_.reserve(most_vertices + 1);
+    part_offsets_.reserve(records_ + 1);
     feature_offsets_.reserve(records_ + 1);
     fids_.reserve(records_);
     std::vector<Survey> surveys(static_cast<std::size_t>(job_.threads));
@@ -172,7 +172,11 @@ class PlainReader {
     std::size_t vertex = vertices_.size();
     const std::size_t part = part_offsets_.size();
     LonLat* vertices = vertices_.extend(scratch.vertices);
+    // Nothing says how many parts there are, so this column may move, and is filled within the turn.
     std::int64_t* part_offsets = part_offsets_.extend(scratch.parts.size());
+    std::size_t offset = vertex;
+    for (const StoredPart& stored : scratch.parts)
+      *part_offsets++ = static_cast<std::int64_t>(std::exchange(offset, offset + stored.count));
     std::int64_t* feature_offsets = feature_offsets_.extend(scratch.features.size());
     std::int64_t* fids = fids_.extend(scratch.features.size());
     turn_.compare_exchange_strong(batch, batch + 1);
@@ -181,7 +185,6 @@ class PlainReader {
     for (const StoredPart& stored : scratch.parts) {
       std::memcpy(vertices, stored.bytes, stored.count * sizeof(LonLat));
       survey_part({vertices, stored.count}, vertex, AngleUnit::kDegrees, survey);
-      *part_offsets++ = static_cast<std::int64_t>(vertex);
       vertices += stored.count;
       vertex += stored.count;
     }

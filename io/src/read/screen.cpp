@@ -61,10 +61,13 @@ std::optional<std::string> find_fault(const Piece& piece, Screening screening, s
 void survey_part(std::span<const LonLat> vertices, std::size_t first, AngleUnit unit, Survey& survey) {
   survey.has_fault = survey.has_fault || check_part(vertices, unit).has_value();
   if (unit != AngleUnit::kDegrees) return;
+  // A digitised border wavers. But a lone arc, such as a route, ends near its start's latitude by chance.
+  const double most_slope = vertices.size() > 2 ? 1e-4 : 0;
   for (std::size_t index = 0; index + 1 < vertices.size(); ++index) {
     const LonLat from = vertices[index];
     const LonLat to = vertices[index + 1];
-    if (!is_long_step(from, to) || std::abs(to.lat - from.lat) > 1e-4 * std::abs(to.lon - from.lon)) continue;
+    if (!is_long_step(from, to) || std::abs(to.lat - from.lat) > most_slope * std::abs(to.lon - from.lon))
+      continue;
     const double distance_m = bulge_m(from, to);
     if (distance_m > survey.along_parallels.distance_m) survey.along_parallels = {distance_m, first + index};
   }
@@ -106,7 +109,7 @@ bool fits_lonlat(Piece& piece, int threads) {
 
 void screen(const FileJob& job, Screening screening, Piece& piece) {
   if (!survey(piece, job.threads).has_fault) return;
-  std::vector<std::uint8_t> keep(piece.layer.feature_count(), 1);
+  BigVector<std::uint8_t> keep(piece.layer.feature_count(), 1);
   for (std::size_t feature = 0; feature < keep.size(); ++feature) {
     std::optional<std::string> fault = find_fault(piece, screening, feature);
     if (!fault) continue;

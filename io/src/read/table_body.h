@@ -18,7 +18,7 @@ struct TextTable {
   std::string_view text;
   TableLayout layout;
   ColumnPlan plan;
-  std::optional<std::vector<std::uint8_t>> selected{};  // For each row, whether it meets --where.
+  std::optional<BigVector<std::uint8_t>> selected{};  // For each row, whether it meets --where.
 };
 
 // What a stretch of the text held. Its fids count its own rows from 1.

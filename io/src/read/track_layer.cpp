@@ -47,17 +47,19 @@ void describe_tracks(const Tracks& tracks, Piece& piece) {
   std::iota(layer.fids.begin(), layer.fids.end(), 0);
 }
 
-void join_points(const FileJob& job, const TrackRules& rules, Piece& piece) {
+void join_points(const FileJob& job, Piece& piece) {
   Layer& layer = piece.layer;
   if (std::ranges::any_of(layer.times_s, [](double time_s) { return std::isnan(time_s); })) {
     job.fail(fmt::format("only some of its files have the column {}.", in_quotes(job.options.tracks.time)));
   }
-  const Tracks tracks = build_tracks(layer.points(), piece.track_codes, layer.times_s, rules);
+  const Tracks tracks =
+      build_tracks(layer.points(), piece.track_codes, layer.times_s, {.threads = job.threads});
   describe_tracks(tracks, piece);
   if (!std::ranges::is_sorted(tracks.order)) {
     std::vector<Column<double>*> columns;
     for_each_vertex_column(layer, [&](Column<double>& column) { columns.push_back(&column); });
-    run_tasks(columns.size() + 1, job.threads, [&](std::size_t task) {
+    // Spilled columns would evict each other's windows.
+    run_tasks(columns.size() + 1, spilled_bytes() == 0 ? job.threads : 1, [&](std::size_t task) {
       if (task == 0) layer.vertices = gather(layer.vertices, tracks.order);
       if (task > 0) *columns[task - 1] = gather(*columns[task - 1], tracks.order);
     });
@@ -96,11 +98,13 @@ void assemble_tracks(const FileJob& job, Piece& piece) {
   if (layer.kind != GeometryKind::kPoints && piece.track_source != TrackSource::kLines) return;
   TrackRules rules{.radius_m = layer.radius_m, .max_gap_m = options.max_gap_m, .threads = job.threads};
   if (!layer.times_s.empty()) rules.max_gap_time = options.max_gap_s;
-  if (piece.track_source != TrackSource::kLines) {
-    join_points(job, rules, piece);
-  } else {
-    set_parts(break_at_gaps(layer.lines(), layer.times_s, rules), layer);
+  if (layer.vertices.size() > kMaxVertices) {
+    job.fail(fmt::format(
+        "has over {} fixes, the limit for the tracks of one input. Split it, or use --where.", kMaxVertices));
   }
+  // Gaps are sought once the fixes are in order, which reads them in sequence.
+  if (piece.track_source != TrackSource::kLines) join_points(job, piece);
+  set_parts(break_at_gaps(layer.lines(), layer.times_s, rules), layer);
   layer.has_tracks = true;
   const bool is_linear = job.options.edges == Edges::kLinear;
   if (is_linear) follow_track_edges(job, piece);

@@ -44,7 +44,7 @@ void set_cell(OGRFeatureH feature, int index, const Field& column, std::size_t r
   if (column.is_null[row] != 0) {
     OGR_F_SetFieldNull(feature, index);
   } else if (column.type == FieldType::kText) {
-    OGR_F_SetFieldString(feature, index, column.texts[row].c_str());
+    OGR_F_SetFieldString(feature, index, std::string(column.texts[row]).c_str());
   } else if (column.type == FieldType::kReal) {
     OGR_F_SetFieldDouble(feature, index, column.reals[row]);
   } else {
@@ -82,12 +82,12 @@ void set_condition(const FileJob& job, OGRLayerH layer, GdalSession& session) {
   check_condition(job, session, OGR_L_SetAttributeFilter(layer, job.options.where.c_str()) == OGRERR_NONE);
 }
 
-std::vector<std::uint8_t> evaluate_condition(const FileJob& job, std::span<const Field> columns,
-                                             std::size_t rows) {
+BigVector<std::uint8_t> evaluate_condition(const FileJob& job, std::span<const Field> columns,
+                                           std::size_t rows) {
   constexpr std::size_t kBatchRows = 16384;
   constexpr const char* kMemoryDriver = GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 11, 0) ? "MEM" : "Memory";
   GdalSession session;
-  std::vector<std::uint8_t> meets(rows);
+  BigVector<std::uint8_t> meets(rows);
   for (std::size_t begin = 0; begin < rows; begin += kBatchRows) {
     const DatasetOwner dataset(
         GDALCreate(GDALGetDriverByName(kMemoryDriver), "", 0, 0, 0, GDT_Unknown, nullptr));

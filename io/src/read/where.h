@@ -25,7 +25,7 @@ void check_condition(const FileJob& job, GdalSession& session, bool accepted = t
 void set_condition(const FileJob& job, OGRLayerH layer, GdalSession& session);
 
 // For each of a table's rows, 1 if it meets the condition, else 0.
-std::vector<std::uint8_t> evaluate_condition(const FileJob& job, std::span<const Field> columns,
-                                             std::size_t rows);
+BigVector<std::uint8_t> evaluate_condition(const FileJob& job, std::span<const Field> columns,
+                                           std::size_t rows);
 
 }  // namespace geoarc::io

@@ -4,24 +4,50 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "geoarc/column.h"
 #include "geoarc/error.h"
 #include "geoarc/geometry.h"
+#include "geoarc/memory.h"
 
 namespace geoarc::io {
 
 enum class FieldType : std::uint8_t { kBoolean, kInteger, kInteger64, kReal, kText, kDate, kTime, kDateTime };
 
-// An attribute, with one entry for each feature in `is_null` and in the one vector that suits its type.
+// Strings end to end, where they can spill.
+class Texts {
+ public:
+  std::size_t size() const { return ends_.size(); }
+  bool empty() const { return ends_.empty(); }
+
+  std::string_view operator[](std::size_t row) const {
+    const std::size_t begin = row == 0 ? 0 : ends_[row - 1];
+    return {bytes_.data() + begin, ends_[row] - begin};
+  }
+
+  void push_back(std::string_view text) {
+    bytes_.insert(bytes_.end(), text.begin(), text.end());
+    ends_.push_back(bytes_.size());
+  }
+
+  // Adds empty ones.
+  void extend_to(std::size_t rows) { ends_.resize(rows, bytes_.size()); }
+
+ private:
+  BigVector<char> bytes_;
+  BigVector<std::size_t> ends_;
+};
+
+// An attribute, with one entry for each feature in `is_null` and in the one array that suits its type.
 struct Field {
   std::string name;
   FieldType type = FieldType::kText;
-  std::vector<std::uint8_t> is_null;
-  std::vector<std::int64_t> integers;  // kBoolean, kInteger and kInteger64.
-  std::vector<double> reals;           // kReal.
-  std::vector<std::string> texts;      // kText in UTF-8; dates and times in ISO 8601.
+  BigVector<std::uint8_t> is_null;
+  BigVector<std::int64_t> integers;  // kBoolean, kInteger and kInteger64.
+  BigVector<double> reals;           // kReal.
+  Texts texts;                       // kText in UTF-8; dates and times in ISO 8601.
 };
 
 // One number for each vertex. NaN is a missing value.
