@@ -269,7 +269,7 @@ Buffer<OverlapEnd> find_contacts(Executor& exec, ContactQuery& query, Positions 
 
   const JoinedOverlaps overlaps = join_overlaps(exec, query, positions, stretches);
   Executor worker = exec.as_one_worker();
-  const Buffer<OverlapEnd> ends = deliver(worker, overlaps.contacts, overlaps.ends);
+  Buffer<OverlapEnd> ends = deliver(worker, overlaps.contacts, overlaps.ends);
   exec.end_stage("join overlaps");
   return ends;
 }

@@ -285,7 +285,7 @@ Buffer<OverlapEnd> Copies::repeat(Executor& worker, const Buffer<Contact>& conta
   const Ranges ranges =
       make_ranges(worker, contacts.size(),
                   PlanRepeats{layers_, a_.spans.data(), b_.spans.data(), contacts.data(), plans.data()});
-  const auto new_ends = allocate_overlap_ends(worker, ends.empty() ? 0 : ranges.items);
+  auto new_ends = allocate_overlap_ends(worker, ends.empty() ? 0 : ranges.items);
   const RangeWalk walk(ranges);
   Queue<Contact> repeated;
   for (std::size_t first = 0; first < walk.size(); first += worker.batch_size()) {

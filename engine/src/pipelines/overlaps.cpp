@@ -169,8 +169,8 @@ JoinedOverlaps join_overlaps(Executor& exec, const ContactQuery& query, Position
   const std::size_t count = whole_legs + chains.size();
   const bool wants_ends = positions == Positions::kNeeded;
   const LegLengths lengths = wants_ends ? measure_legs(exec, query, legs) : LegLengths();
-  const JoinedOverlaps result{exec.allocate<Contact>(count),
-                              wants_ends ? allocate_overlap_ends(exec, count) : Buffer<OverlapEnd>()};
+  JoinedOverlaps result{exec.allocate<Contact>(count),
+                        wants_ends ? allocate_overlap_ends(exec, count) : Buffer<OverlapEnd>()};
   exec.for_each(count,
                 FinishOverlaps{layers, legs.data(), whole_legs, chains.data(), lengths.ranges.offsets.data(),
                                lengths.before.data(), result.contacts.data(), result.ends.data()},

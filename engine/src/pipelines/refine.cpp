@@ -9,7 +9,7 @@ namespace geoarc {
 inline namespace GEOARC_TARGET {
 
 Buffer<Arc<double>> tabulate_arcs(Executor& exec, const LinesView& lines) {
-  const auto table = exec.allocate<Arc<double>>(lines.vertex_count);
+  auto table = exec.allocate<Arc<double>>(lines.vertex_count);
   exec.for_each(lane_groups(table.size()), TabulateArcs{lines, table.data()}, kHeavyGrain);
   return table;
 }

@@ -21,7 +21,7 @@ inline Buffer<std::uint32_t> sole_features(Executor& exec, const IndexedLines& s
         return is_wanted(Pairs::kBetween, lines, tree.runs[run].part, tree.runs[run + 1].part) ? 1U : 0U;
       });
   const std::uint64_t* const changes_before = changes.offsets.data();
-  const auto buffer = exec.allocate<std::uint32_t>(side.tree.node_count());
+  auto buffer = exec.allocate<std::uint32_t>(side.tree.node_count());
   std::uint32_t* const features = buffer.data();
   exec.for_each(
       buffer.size(), GEOARC_LAMBDA(std::size_t node) {
