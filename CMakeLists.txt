@@ -4,6 +4,7 @@ project(geoarc VERSION 0.1.0 DESCRIPTION "Great-circle intersection engine" LANG
 option(GEOARC_CUDA "Build the GPU back end if nvcc is found" ON)
 set(GEOARC_X86_SIMD "avx2;avx512" CACHE STRING "Vector back ends for x86-64, besides the portable one")
 option(GEOARC_IO "Build geoarc::io and the command line, which need GDAL" ON)
+option(GEOARC_MPI "Let the command line run as several ranks if MPI is found" ON)
 option(GEOARC_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(GEOARC_WERROR "Treat the C++ compiler's warnings as errors (nvcc's always are)" OFF)
 

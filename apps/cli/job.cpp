@@ -7,6 +7,7 @@
 
 #include "geoarc/io/read.h"
 #include "geoarc/io/write.h"
+#include "ranks/relay.h"
 #include "snapping.h"
 
 namespace geoarc::cli {
@@ -27,6 +28,11 @@ std::size_t expected_vertices(const std::vector<std::string>& files) {
   return bytes / kFileBytesPerVertex;
 }
 
+bool is_stream(const std::string& input) {
+  std::error_code error;
+  return input == "-" || std::filesystem::is_other(input, error);
+}
+
 std::string short_name(const io::Layer& layer) {
   const std::string file = std::filesystem::path(layer.name).filename().string();
   const bool names_layer = layer.sources.size() == 1 && !layer.sources.front().layer.empty();
@@ -35,9 +41,10 @@ std::string short_name(const io::Layer& layer) {
 
 }  // namespace
 
-Job::Job(std::string verb, Settings settings)
+Job::Job(std::string verb, Settings settings, Ranks* ranks)
     : verb_(std::move(verb)),
       settings_(std::move(settings)),
+      ranks_(ranks),
       has_b_(settings_.inputs.size() > 1),
       summary_(settings_.quiet) {
   settings_.output.on_notice = [this](const std::string& notice) { summary_.add_notice(notice); };
@@ -51,9 +58,12 @@ Job::~Job() = default;
 void Job::read(Writes writes) {
   std::vector<std::string> files;
   for (const io::Input& input : settings_.inputs) {
+    if (ranks_ != nullptr && is_stream(input.name))
+      throw UsageError(
+          fmt::format("several ranks cannot all read '{}'. Save it to a file first", input.name));
     for (std::string& file : io::input_files(input.name)) files.push_back(std::move(file));
   }
-  check_targets(writes, files);
+  if (is_first_rank()) check_targets(writes, files);
 
   engine_ = std::async(std::launch::async, [options = settings_.engine, vertices = expected_vertices(files)] {
     auto engine = std::make_unique<Engine>(options);
@@ -71,6 +81,7 @@ void Job::read(Writes writes) {
         {.threads = settings_.engine.threads, .radius_m = settings_.radius_m, .progress = on_progress});
   });
   for (const io::Layer& layer : layers_) summary_.add_input(layer);
+  if (ranks_ != nullptr) check_ranks_agree();
   run_stage("wait for the device", [&](Progress&) { engine_.get(); });
   const std::span named = std::span(layers_).first(has_b_ ? 2 : 1);
   for (std::size_t i = 0; i < named.size(); ++i) snap(named.subspan(i, 1), settings_.own_snap_m.at(i));
@@ -153,20 +164,32 @@ void Job::write(const io::Table& batch, const FeatureRange& features) {
 }
 
 void Job::write_rows(const io::Table& rows, double from_fraction, double to_fraction) {
-  if (output_is_closed_) return;
   const Clock::time_point start = Clock::now();
-  if (!writer_) writer_.emplace(settings_.output);
-  try {
-    writer_->write(rows, [&](double done) { bar_->set(std::lerp(from_fraction, to_fraction, done)); });
-  } catch (const io::OutputClosed&) {
-    output_is_closed_ = true;
-    if (settings_.map_path.empty()) throw;  // Else `| head` has had enough, but the map still needs every row.
+  if (relay_ != nullptr) {
+    io::pack_table(rows, settings_.output, [&](std::string_view pack) { relay_->add(Record::kRows, pack); });
+  } else if (is_first_rank()) {
+    use_writer([&](io::TableWriter& writer) {
+      writer.write(rows, [&](double done) { bar_->set(std::lerp(from_fraction, to_fraction, done)); });
+      return rows.rows();
+    });
   }
-  rows_written_ += rows.rows();
   writing_s_ += seconds_since(start);
 }
 
+void Job::use_writer(const std::function<std::size_t(io::TableWriter&)>& write) {
+  if (output_is_closed_) return;
+  if (!writer_) writer_.emplace(settings_.output);
+  try {
+    rows_written_ += write(*writer_);
+  } catch (const io::OutputClosed&) {
+    output_is_closed_ = true;
+    // `| head` has had enough, but a map still needs every row, and ranks can only end well together.
+    if (settings_.map_path.empty() && ranks_ == nullptr) throw;
+  }
+}
+
 void Job::write(io::Raster raster) {
+  if (!is_first_rank()) return;
   raster.crs_wkt = a().crs_wkt;
   if (raster.title.empty()) raster.title = fmt::format("geoarc {} {}", verb_, short_name(a()));
   run_stage("write raster", [&](Progress&) { io::write_raster(raster, settings_.output); });
@@ -174,7 +197,11 @@ void Job::write(io::Raster raster) {
 }
 
 void Job::draw(const std::vector<io::MapResult>& results) {
-  if (!settings_.map_path.empty()) map_.add(results);
+  if (settings_.map_path.empty()) return;
+  if (relay_ == nullptr) return map_.add(results);
+  MapLayers batch;
+  batch.add(results);
+  relay_->add(Record::kMap, batch.to_bytes());
 }
 
 void Job::write_map() {
@@ -186,6 +213,8 @@ void Job::write_map() {
 }
 
 void Job::finish() {
+  if (ranks_ != nullptr) report_ranks();
+  if (!is_first_rank()) return;
   if (!settings_.map_path.empty()) write_map();
   if (output_is_closed_) return;
   if (writer_) {

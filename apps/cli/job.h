@@ -8,11 +8,13 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "geoarc/engine.h"
+#include "geoarc/io/bytes.h"
 #include "geoarc/io/layer.h"
 #include "geoarc/io/map.h"
 #include "geoarc/io/raster.h"
@@ -28,9 +30,17 @@ namespace geoarc::cli {
 
 enum class Writes : std::uint8_t { kTable, kTableOrRaster };
 
+// What the engine cuts a layer of points into, where a feature may hold several.
+enum class Cut : std::uint8_t { kPoints, kFeatures };
+
+class Ranks;
+class Relay;
+
+// With several ranks, each runs the whole verb. Their parts differ only inside stream() and add_up(), and
+// only the first is heard outside them.
 class Job {
  public:
-  Job(std::string verb, Settings settings);
+  Job(std::string verb, Settings settings, Ranks* ranks);  // Null for a plain run.
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
   ~Job();
@@ -48,6 +58,7 @@ class Job {
   const io::Layer& input(std::size_t index) const { return layers_.at(index); }
   const io::Layer& a() const { return input(0); }
   const io::Layer& b() const { return input(has_b_ ? 1 : 0); }  // With one input, the same as a().
+  Engine& engine() const { return *engine_.get(); }
   Sphere sphere() const { return {.radius_m = a().radius_m, .unit = settings_.unit}; }
 
   // Returns `work(engine)`, timed, with a refused coordinate explained by its file and feature.
@@ -58,8 +69,25 @@ class Job {
     return std::move(*result);
   }
 
-  // The same for work that hands its rows to write() and draw() as it goes.
-  void stream(const std::function<void(Engine&)>& work) { run_engine(work, rows_leave_room_for_bar()); }
+  // The same for work on A that ranks can share: it passes the shares on to one call of the engine. Under
+  // stream() it hands its rows to write() and draw() as it goes.
+  using SharedWork = std::function<void(Engine&, const Shares&)>;
+  void stream(const SharedWork& work, Cut cut = Cut::kPoints) { share(work, cut, rows_leave_room_for_bar()); }
+  void add_up(const SharedWork& work) { share(work, Cut::kPoints, true); }
+
+  bool is_first_rank() const;
+
+  // After shared work, gives the first rank's merge() each other rank's to_bytes(). A plain run calls
+  // neither.
+  void gather(const std::function<std::string()>& to_bytes,
+              const std::function<void(std::string_view)>& merge) const;
+
+  // The same for a plain value that has +=.
+  template <class Tally>
+  void gather(Tally& tally) const {
+    gather([&] { return io::bytes_of(tally); },
+           [&](std::string_view bytes) { tally += io::ByteReader(bytes).value<Tally>(); });
+  }
 
   // A table without columns, in the job's CRS and unit.
   io::Table table(std::size_t rows) const;
@@ -82,12 +110,20 @@ class Job {
   std::string output_name() const;
   bool rows_leave_room_for_bar() const;
   void write_rows(const io::Table& rows, double from_fraction, double to_fraction);
+  void use_writer(const std::function<std::size_t(io::TableWriter&)>& write);
   void write_map();
+  void share(const SharedWork& work, Cut cut, bool with_bar);
+  void share_among_ranks(const SharedWork& work, Cut cut);
+  void check_ranks_agree() const;
+  void report_ranks();
   void run_engine(const std::function<void(Engine&)>& work, bool with_bar);
   void run_stage(const std::string& name, const std::function<void(Progress&)>& work, bool with_bar = true);
 
   std::string verb_;
   Settings settings_;
+  Ranks* ranks_;
+  Relay* relay_ = nullptr;  // While ranks share work.
+  std::string own_work_;    // What this rank did of it, in words.
   bool has_b_;
   Summary summary_;
   Clock::time_point start_ = Clock::now();

@@ -1,24 +1,24 @@
 #include <fmt/core.h>
 
+#include <cstdio>
 #include <exception>
-#include <new>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
+#include "failure.h"
 #include "geoarc/engine.h"
 #include "geoarc/error.h"
+#include "geoarc/io/bytes.h"
 #include "job.h"
+#include "ranks/ranks.h"
 #include "settings.h"
 #include "signals.h"
 #include "verbs.h"
 
 namespace geoarc::cli {
 namespace {
-
-constexpr int kSuccess = 0;
-constexpr int kFailure = 1;
-constexpr int kBadUsage = 2;
 
 std::string overview() {
   std::string text =
@@ -49,7 +49,9 @@ std::unique_ptr<Verb> find_verb(const std::string& name) {
 }
 
 // Sets `command` to the one whose help fits a UsageError.
-void run(std::vector<std::string> arguments, std::string& command) {
+void run(std::vector<std::string> arguments, Ranks* ranks, std::string& command) {
+  const bool is_first = ranks == nullptr || ranks->is_first();
+  if (!is_first) std::ignore = std::freopen("/dev/null", "w", stdout);  // One copy of the help is enough.
   if (arguments.front() == "--version") return print_version();
   if (arguments.front() == "--help" || arguments.front() == "-h" || arguments.front() == "help") {
     if (arguments.size() == 1) return fmt::print("{}\n", overview());
@@ -59,9 +61,18 @@ void run(std::vector<std::string> arguments, std::string& command) {
   command += " " + verb->info().name;
   std::optional<Settings> settings = parse_settings(*verb, std::span(arguments).subspan(1));
   if (!settings) return;
-  Job job(verb->info().name, std::move(*settings));
+  if (ranks != nullptr) ranks->take_share_of_node(*settings);
+  if (!is_first && !verb->info().is_shared) return;
+  Job job(verb->info().name, std::move(*settings), verb->info().is_shared ? ranks : nullptr);
   verb->run(job);
   job.finish();
+}
+
+void join_ranks(std::optional<Ranks>& ranks, const std::vector<std::string>& arguments) {
+  ranks.emplace();
+  std::string words;
+  for (const std::string& argument : arguments) io::put_array(words, argument);
+  ranks->require_same(words, "arguments", "To run them as separate jobs, set GEOARC_MPI=off");
 }
 
 int exit_status(const std::vector<std::string>& arguments) {
@@ -70,20 +81,19 @@ int exit_status(const std::vector<std::string>& arguments) {
     return kBadUsage;
   }
   std::string command = "geoarc";
+  std::optional<Ranks> ranks;
   try {
-    run(arguments, command);
+    if (is_one_of_several_ranks()) join_ranks(ranks, arguments);
+    run(arguments, ranks ? &*ranks : nullptr, command);
     return kSuccess;
   } catch (const io::OutputClosed&) {
     return kSuccess;
-  } catch (const UsageError& error) {
-    print_message(fmt::format("geoarc: {}\nSee `{} --help`.", error.what(), command));
-    return kBadUsage;
-  } catch (const std::bad_alloc&) {
-    print_message("geoarc: out of memory. Read fewer features with --where, or ask for fewer rows");
-  } catch (const std::exception& error) {
-    print_message(std::string("geoarc: ") + error.what());
+  } catch (const std::exception&) {
+    const Failure failure = current_failure(command);
+    if (ranks) ranks->fail(failure);
+    print_message(failure.message);
+    return failure.status;
   }
-  return kFailure;
 }
 
 }  // namespace

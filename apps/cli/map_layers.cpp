@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "geoarc/io/bytes.h"
+
 namespace geoarc::cli {
 namespace {
 
@@ -22,6 +24,22 @@ void MapLayers::add(const std::vector<io::MapResult>& batch) {
       for (const io::Shape::Part& part : shape.parts) copy_part(shape, part, layers_[layer].parts);
     }
   }
+}
+
+std::string MapLayers::to_bytes() const {
+  std::string bytes;
+  for (const Layer& layer : layers_) {
+    io::put_array(bytes, layer.label);
+    io::put_shape(bytes, layer.parts);
+  }
+  return bytes;
+}
+
+void MapLayers::merge(std::string_view bytes) {
+  MapLayers other;
+  for (io::ByteReader reader(bytes); !reader.rest().empty();)
+    other.layers_.push_back({std::string(reader.text()), reader.shape()});
+  add(other.results());
 }
 
 std::vector<io::MapResult> MapLayers::results() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "geoarc/io/map.h"
@@ -12,6 +13,10 @@ class MapLayers {
  public:
   // Every batch has the same labels in the same order.
   void add(const std::vector<io::MapResult>& batch);
+
+  // For merge() in another process, which adds these results after its own.
+  std::string to_bytes() const;
+  void merge(std::string_view bytes);
 
   // They refer to this object.
   std::vector<io::MapResult> results() const;

@@ -40,6 +40,7 @@ void Summary::print(bool with_times) const {
   if (!with_times) return;
   for (const StageTime& time : times_)
     print_message(fmt::format("{:<32}{:10.2f} ms", time.name, 1e3 * time.seconds));
+  for (const std::string& line : details_) print_message(line);
 }
 
 }  // namespace geoarc::cli

@@ -28,12 +28,14 @@ class Summary {
   void add_notice(const std::string& notice) { lines_.push_back("note: " + notice); }
   void add_input(const io::Layer& layer);
   void add_time(std::string stage, double seconds) { times_.push_back({std::move(stage), seconds}); }
+  // A line that follows the times.
+  void add_detail(std::string line) { details_.push_back(std::move(line)); }
 
   void print(bool with_times) const;
 
  private:
   bool quiet_;
-  std::vector<std::string> lines_;
+  std::vector<std::string> lines_, details_;
   std::vector<StageTime> times_;
 };
 

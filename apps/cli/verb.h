@@ -26,6 +26,7 @@ struct VerbInfo {
   std::string example;
   std::vector<VerbInput> inputs;  // One or two.
   bool has_map = false;           // It takes --map, and calls Job::draw().
+  bool is_shared = true;          // Among ranks. Otherwise the first runs it alone.
 };
 
 class Verb {
@@ -38,7 +39,7 @@ class Verb {
   virtual VerbInfo info() const = 0;
   // Its own options. Those of every verb are added after them.
   virtual void declare(Options& options) = 0;
-  // Checks those options, then calls read() on the job, and stream() or compute() and write().
+  // Checks those options, then calls read() on the job, and stream() or add_up() and write().
   virtual void run(Job& job) = 0;
 };
 

@@ -44,20 +44,17 @@ class Bin final : public Verb {
 
     const io::Layer& layer = job.a();
     const bool has_lines = value_.empty() && layer.kind != io::GeometryKind::kPoints;
-    const Cells cells = job.compute([&](Engine& engine) {
-      if (has_lines) return bin(engine, layer.lines(), output_.grid(), layer.radius_m);
-      if (value_.empty()) return bin(engine, layer.points(), output_.grid());
-      return bin(engine, layer.points(), values_of(layer), output_.grid());
+    const Binned binned = has_lines ? Binned::kLengths : value_.empty() ? Binned::kCounts : Binned::kValues;
+    const Cells cells = output_.fill(job, binned, [&](Bins& bins, const Shares& shares) {
+      if (has_lines) return bins.add(layer.lines(), shares);
+      if (value_.empty()) return bins.add(layer.points(), shares);
+      return bins.add(layer.points(), values_of(layer), shares);
     });
     const std::string amount =
         has_lines ? fmt::format("{:.3f} km", std::reduce(cells.length_m.begin(), cells.length_m.end()) / 1000)
                   : counted(std::reduce(cells.count.begin(), cells.count.end()), "point");
     job.summary().add(fmt::format("{} in {}", amount, counted(cells.size(), "cell")));
-    output_.write(job, cells,
-                  has_lines        ? Binned::kLengths
-                  : value_.empty() ? Binned::kCounts
-                                   : Binned::kValues,
-                  value_);
+    output_.write(job, cells, binned, value_);
   }
 
  private:

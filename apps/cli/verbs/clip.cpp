@@ -36,8 +36,9 @@ void note_ring_crossings(Job& job, const Contacts& crossings) {
 }
 
 // The zones are checked after the main call, which names the right input if it refuses one.
-void stream_and_check_rings(Job& job, const std::function<void(Engine&)>& work) {
+void stream_and_check_rings(Job& job, const Job::SharedWork& work) {
   job.stream(work);
+  if (!job.is_first_rank()) return;
   Engine engine({.device = Device::kCpu, .threads = job.settings().engine.threads});
   note_ring_crossings(job, ring_crossings(engine, job.b().polygons(), job.sphere()));
 }
@@ -57,16 +58,39 @@ std::string as_length(double metres) {
   return fmt::format("{}.{:03} km", grouped(whole / 1000), whole % 1000);
 }
 
+template <class T>
+Column<T> column_of(std::vector<T> values) {
+  const auto held = std::make_shared<std::vector<T>>(std::move(values));
+  return {std::shared_ptr<void>(held, held->data()), held->size()};
+}
+
+void gather(const Job& job, ZoneTotals& totals) {
+  const auto to_bytes = [&] {
+    std::string bytes;
+    io::put_array(bytes, totals.visits);
+    io::put_array(bytes, totals.length_m);
+    io::put_array(bytes, totals.rest_m);
+    return bytes + io::bytes_of(totals.in_several_m) + io::bytes_of(totals.in_none_m);
+  };
+  job.gather(to_bytes, [&](std::string_view bytes) {
+    io::ByteReader more(bytes);
+    totals += {column_of(more.array<std::uint64_t>()), column_of(more.array<double>()),
+               column_of(more.array<double>()), more.value<Total>(), more.value<Total>()};
+  });
+}
+
 void summarise(Job& job, const ZoneTotals& totals, std::size_t on_long_steps) {
   const std::uint64_t visits = std::reduce(totals.visits.begin(), totals.visits.end());
   const std::size_t visited = totals.visits.size() - std::ranges::count(totals.visits, 0U);
-  job.summary().add(fmt::format("{} to {} of {}, {} in all", counted(visits, "visit"), grouped(visited),
-                                counted(totals.visits.size(), "zone"),
-                                as_length(std::accumulate(totals.length_m.begin(), totals.length_m.end(), 0.0))));
+  job.summary().add(
+      fmt::format("{} to {} of {}, {} in all", counted(visits, "visit"), grouped(visited),
+                  counted(totals.visits.size(), "zone"),
+                  as_length(std::accumulate(totals.length_m.begin(), totals.length_m.end(), 0.0))));
   job.summary().add(fmt::format("Of the lines, {} lie in several zones and {} in none",
                                 as_length(totals.in_several_m.value()), as_length(totals.in_none_m.value())));
   if (job.a().long_steps.arcs.empty()) return;
-  job.summary().add(fmt::format("On the tracks' long steps: {} of {}", grouped(on_long_steps), counted(visits, "visit")));
+  job.summary().add(
+      fmt::format("On the tracks' long steps: {} of {}", grouped(on_long_steps), counted(visits, "visit")));
 }
 
 struct PointTally {
@@ -83,11 +107,25 @@ struct PointTally {
   }
 };
 
+void gather(const Job& job, PointTally& tally) {
+  job.gather(tally.in_some);
+  job.gather(tally.in_several);
+  const auto to_bytes = [&] {
+    std::string bytes;
+    io::put_array(bytes, tally.of_zone);
+    return bytes;
+  };
+  job.gather(to_bytes, [&](std::string_view bytes) {
+    std::ranges::transform(tally.of_zone, io::ByteReader(bytes).array<std::uint64_t>(), tally.of_zone.begin(),
+                           std::plus());
+  });
+}
+
 void summarise(Job& job, const PointTally& tally) {
   const std::size_t points = job.a().vertices.size();
-  job.summary().add(fmt::format("Of {}, {} in one zone, {} in several and {} in none", counted(points, "point"),
-                                grouped(tally.in_some - tally.in_several), grouped(tally.in_several),
-                                grouped(points - tally.in_some)));
+  job.summary().add(fmt::format("Of {}, {} in one zone, {} in several and {} in none",
+                                counted(points, "point"), grouped(tally.in_some - tally.in_several),
+                                grouped(tally.in_several), grouped(points - tally.in_some)));
 }
 
 class Clip final : public Verb {
@@ -123,25 +161,35 @@ class Clip final : public Verb {
   void clip_lines(Job& job) const {
     ZoneTotals totals;
     std::size_t on_long_steps = 0;
-    const Stream<Visits> rows{[&](const Visits& visits, const FeatureRange& features) {
+    const auto take = [&](const Visits& visits, const FeatureRange& features) {
       totals += visits.totals;
       on_long_steps += count_on_long_steps(job, visits);
-      const auto piece = [&](std::size_t row, io::Shape& shape) { shape.add(io::PartRole::kLine, piece_of(job, visits, row)); };
+      const auto piece = [&](std::size_t row, io::Shape& shape) {
+        shape.add(io::PartRole::kLine, piece_of(job, visits, row));
+      };
       job.draw({{.label = "visit", .rows = visits.size(), .fill_shape = piece}});
-      if (!totals_only_) job.write(visit_table(job, visits, job.settings().inputs[0].options.edge_error_m), features);
-    }};
-    stream_and_check_rings(job, [&](Engine& engine) { clip(engine, job.a().lines(), job.b().polygons(), job.sphere(), rows); });
+      if (!totals_only_)
+        job.write(visit_table(job, visits, job.settings().inputs[0].options.edge_error_m), features);
+    };
+    stream_and_check_rings(job, [&](Engine& engine, const Shares& shares) {
+      clip(engine, job.a().lines(), job.b().polygons(), job.sphere(), {take, shares});
+    });
+    gather(job, totals);
+    job.gather(on_long_steps);
     summarise(job, totals, on_long_steps);
     if (totals_only_) write_totals(job, totals.visits, totals.length_m);
   }
 
   void clip_points(Job& job) const {
     PointTally tally{.of_zone = std::vector<std::uint64_t>(job.b().feature_count())};
-    const Stream<PointsInZones> rows{[&](const PointsInZones& held, const FeatureRange& points) {
+    const auto take = [&](const PointsInZones& held, const FeatureRange& points) {
       tally.add(held);
       write_points(job, held, points);
-    }};
-    stream_and_check_rings(job, [&](Engine& engine) { clip(engine, job.a().points(), job.b().polygons(), rows); });
+    };
+    stream_and_check_rings(job, [&](Engine& engine, const Shares& shares) {
+      clip(engine, job.a().points(), job.b().polygons(), {take, shares});
+    });
+    gather(job, tally);
     summarise(job, tally);
     if (totals_only_) write_totals(job, tally.of_zone, std::vector<double>(tally.of_zone.size()));
   }

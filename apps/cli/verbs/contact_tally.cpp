@@ -59,14 +59,20 @@ void ContactTally::add(const Contacts& contacts) {
   }
 }
 
-void ContactTally::summarise() const {
+void ContactTally::summarise() {
+  job_.gather(counts_);
+  job_.gather(on_long_steps_);
+  job_.gather(like_noise_);
   cli::summarise(job_, counts_);
-  for (const Differences& of : differences_) {
+  for (Differences& of : differences_) {
+    job_.gather(of.count);
+    job_.gather(of.sum);
+    job_.gather(of.sum_of_squares);
     if (of.count == 0) continue;
     const auto count = static_cast<double>(of.count);
     job_.summary().add(fmt::format("b_{} less a_{} at {}: mean {:.6g}, RMS {:.6g}", of.b->name, of.a->name,
-                                   counted(of.count, "crossing"), of.sum / count,
-                                   std::sqrt(of.sum_of_squares / count)));
+                                   counted(of.count, "crossing"), of.sum.value() / count,
+                                   std::sqrt(of.sum_of_squares.value() / count)));
   }
   if (has_long_steps(job_)) {
     job_.summary().add(fmt::format("On the tracks' long steps: {} of {}", grouped(on_long_steps_),

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "geoarc/intersect.h"
+#include "geoarc/total.h"
 #include "job.h"
 
 namespace geoarc::cli {
@@ -16,14 +17,14 @@ class ContactTally {
   explicit ContactTally(Job& job);
 
   void add(const Contacts& contacts);
-  void summarise() const;
+  void summarise();  // Of all ranks.
 
  private:
   // Of one of the --values at the crossings: B's less A's.
   struct Differences {
     const io::VertexValues *a, *b;
     std::uint64_t count = 0;
-    double sum = 0, sum_of_squares = 0;
+    Total sum{}, sum_of_squares{};
 
     void add(const Contacts& contacts);
   };

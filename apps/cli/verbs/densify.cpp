@@ -62,12 +62,12 @@ class Selection {
 using TakeBatch = std::function<void(const Densified* open, const Densified* closed, const FeatureRange&)>;
 
 void densify_layer(Engine& engine, const io::Layer& layer, const DensifyOptions& options,
-                   const TakeBatch& take) {
+                   const TakeBatch& take, const Shares& shares) {
   if (std::ranges::none_of(layer.part_roles, is_ring)) {
     const auto take_lines = [&](const Densified& open, const FeatureRange& features) {
       take(&open, nullptr, features);
     };
-    return densify(engine, layer.lines(), options, {take_lines});
+    return densify(engine, layer.lines(), options, {take_lines, shares});
   }
   if (std::ranges::all_of(layer.part_roles, is_ring)) {
     std::vector<std::int64_t> polygon_offsets;
@@ -78,7 +78,7 @@ void densify_layer(Engine& engine, const io::Layer& layer, const DensifyOptions&
     const auto take_rings = [&](const Densified& closed, const FeatureRange& features) {
       take(nullptr, &closed, features);
     };
-    return densify(engine, Polygons{layer.lines(), polygon_offsets}, options, {take_rings});
+    return densify(engine, Polygons{layer.lines(), polygon_offsets}, options, {take_rings, shares});
   }
   // With both kinds, a pass over everything as lines sets batches that fit, and each is then done by kind.
   const auto take_both = [&](const Densified&, const FeatureRange& features) {
@@ -88,7 +88,7 @@ void densify_layer(Engine& engine, const io::Layer& layer, const DensifyOptions&
     const Densified closed = rings.in_layer(densify(engine, rings.polygons(), options));
     take(&open, &closed, features);
   };
-  densify(engine, layer.lines(), options, {take_both});
+  densify(engine, layer.lines(), options, {take_both, shares});
 }
 
 PartRole role_of(const Densified& dense, std::int64_t part) {
@@ -174,7 +174,10 @@ class Densify final : public Verb {
       job.write(table, features);
     };
     const DensifyOptions options{.sphere = job.sphere(), .tolerance_m = reading.edge_error_m};
-    job.stream([&](Engine& engine) { densify_layer(engine, layer, options, write_batch); });
+    job.stream([&](Engine& engine,
+                   const Shares& shares) { densify_layer(engine, layer, options, write_batch, shares); },
+               Cut::kFeatures);
+    job.gather(vertices);
     job.summary().add(fmt::format("Vertices: {} before, {} after, within {} m of the arcs",
                                   grouped(layer.vertices.size()), grouped(vertices), reading.edge_error_m));
   }

@@ -123,6 +123,17 @@ void GridOutput::read(Job& job) {
   job.read(Writes::kTableOrRaster);
 }
 
+Cells GridOutput::fill(Job& job, Binned binned, const std::function<void(Bins&, const Shares&)>& add) const {
+  Bins bins(job.engine(), grid(), binned);
+  job.add_up([&](Engine& /*engine*/, const Shares& shares) { add(bins, shares); });
+  const auto to_bytes = [&] {
+    const std::vector<std::byte> bytes = bins.to_bytes();
+    return std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  };
+  job.gather(to_bytes, [&](std::string_view bytes) { bins.merge(std::as_bytes(std::span(bytes))); });
+  return job.is_first_rank() ? bins.cells(job.sphere().radius_m) : Cells();
+}
+
 void GridOutput::write(Job& job, const Cells& cells, Binned binned, const std::string& value_name) const {
   std::vector<Statistic> statistics = statistics_of(cells, binned, value_name);
   if (per_km2_) statistics.push_back(density_of(statistics.front(), cells, grid(), job.sphere().radius_m));

@@ -1,6 +1,7 @@
 // The options and outputs of a grid, for `bin` and `intersect --bin`.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,6 +24,9 @@ class GridOutput {
   // Checks the options, and calls job.read() with the overlays added. Requires is_wanted().
   void read(Job& job);
   const Grid& grid() const { return grid_.value(); }
+
+  // The cells of all ranks, each of which adds its shares.
+  Cells fill(Job& job, Binned binned, const std::function<void(Bins&, const Shares&)>& add) const;
 
   // `value_name` is the column that kValues added up.
   void write(Job& job, const Cells& cells, Binned binned, const std::string& value_name = "") const;

@@ -110,10 +110,12 @@ class Intersect final : public Verb {
   }
 
   void write_counts(Job& job) const {
-    const ContactCounts counts = job.compute([&](Engine& engine) {
-      return job.has_b() ? count_contacts(engine, job.a().lines(), job.b().lines(), query_)
-                         : count_contacts(engine, job.a().lines(), query_);
+    ContactCounts counts;
+    job.add_up([&](Engine& engine, const Shares& shares) {
+      counts += job.has_b() ? count_contacts(engine, job.a().lines(), job.b().lines(), query_, shares)
+                            : count_contacts(engine, job.a().lines(), query_, shares);
     });
+    job.gather(counts);
     summarise(job, counts);
     const std::array by_kind = {counts.cross, counts.touch, counts.overlap};
     io::Table table = job.table(by_kind.size());
@@ -123,14 +125,9 @@ class Intersect final : public Verb {
   }
 
   void write_grid(Job& job) const {
-    const Cells cells = job.compute([&](Engine& engine) {
-      Bins bins(engine, grid_.grid(), Binned::kCounts);
-      if (job.has_b()) {
-        bins.add_contacts(job.a().lines(), job.b().lines(), query_);
-      } else {
-        bins.add_contacts(job.a().lines(), query_);
-      }
-      return bins.cells();
+    const Cells cells = grid_.fill(job, Binned::kCounts, [&](Bins& bins, const Shares& shares) {
+      job.has_b() ? bins.add_contacts(job.a().lines(), job.b().lines(), query_, shares)
+                  : bins.add_contacts(job.a().lines(), query_, shares);
     });
     const std::uint64_t contacts = std::reduce(cells.count.begin(), cells.count.end());
     job.summary().add(fmt::format("{} in {}", counted(contacts, "contact"), counted(cells.size(), "cell")));
@@ -143,13 +140,13 @@ class Intersect final : public Verb {
     };
     query_.measures = with_measures_ || interpolates(job.a()) || interpolates(job.b());
     ContactTally tally(job);
-    const Stream<Contacts> rows{[&](const Contacts& batch, const FeatureRange& features) {
+    const auto take = [&](const Contacts& batch, const FeatureRange& features) {
       tally.add(batch);
       write_batch(job, batch, features);
-    }};
-    job.stream([&](Engine& engine) {
-      job.has_b() ? intersect(engine, job.a().lines(), job.b().lines(), query_, rows)
-                  : intersect(engine, job.a().lines(), query_, rows);
+    };
+    job.stream([&](Engine& engine, const Shares& shares) {
+      job.has_b() ? intersect(engine, job.a().lines(), job.b().lines(), query_, {take, shares})
+                  : intersect(engine, job.a().lines(), query_, {take, shares});
     });
     tally.summarise();
   }

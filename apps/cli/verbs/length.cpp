@@ -51,15 +51,18 @@ class Length final : public Verb {
   }
 
  private:
-  void summarise(Job& job, const Total& total_m) const {
+  void summarise(Job& job, Total& total_m) const {
+    job.gather(total_m);
     job.summary().add(fmt::format(
         "{} m in all, on {}", total_m.value(),
         query_.ellipsoid ? "WGS 84" : fmt::format("a sphere of radius {} m", query_.sphere.radius_m)));
   }
 
   void write_total(Job& job) const {
-    const Total total_m =
-        job.compute([&](Engine& engine) { return total_length(engine, job.a().lines(), query_); });
+    Total total_m;
+    job.add_up([&](Engine& engine, const Shares& shares) {
+      total_m += total_length(engine, job.a().lines(), query_, shares);
+    });
     summarise(job, total_m);
     io::Table table = job.table(1);
     table.add("length", io::FieldType::kReal, [&](std::size_t /*row*/) { return total_m.value(); });
@@ -78,7 +81,9 @@ class Length final : public Verb {
       add_attributes(table, "", job.a(), each_of(features));
       job.write(table, features);
     };
-    job.stream([&](Engine& engine) { length(engine, job.a().lines(), query_, {write_batch}); });
+    job.stream([&](Engine& engine, const Shares& shares) {
+      length(engine, job.a().lines(), query_, {write_batch, shares});
+    });
     summarise(job, total_m);
   }
 

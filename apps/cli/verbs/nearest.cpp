@@ -75,6 +75,11 @@ struct FeetTally {
   double least_m = std::numeric_limits<double>::infinity();
   double greatest_m = 0;
 
+  FeetTally& operator+=(const FeetTally& more) {
+    return *this = {in_reach + more.in_reach, std::min(least_m, more.least_m),
+                    std::max(greatest_m, more.greatest_m)};
+  }
+
   void add(const Feet& feet) {
     for (std::size_t row = 0; row < feet.size(); ++row) {
       if (feet.b_vertex[row] == kNothingInReach) continue;
@@ -115,12 +120,13 @@ void draw(Job& job, const Feet& feet) {
 // `search` is nearest() or on_arc().
 void write_feet(Job& job, double reach_m, const std::function<void(Engine&, const Stream<Feet>&)>& search) {
   FeetTally tally;
-  const Stream<Feet> rows{[&](const Feet& feet, const FeatureRange& points) {
+  const auto take = [&](const Feet& feet, const FeatureRange& points) {
     tally.add(feet);
     draw(job, feet);
     job.write(feet_table(job, feet), points);
-  }};
-  job.stream([&](Engine& engine) { search(engine, rows); });
+  };
+  job.stream([&](Engine& engine, const Shares& shares) { search(engine, {take, shares}); });
+  job.gather(tally);
   summarise(job, tally, reach_m);
 }
 

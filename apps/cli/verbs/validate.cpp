@@ -118,7 +118,8 @@ class Validate final : public Verb {
                 "check: check, checked, failed, undecided, worst_nm, and a_fid and b_fid for the worst case.",
             .example = "geoarc validate rivers.shp coast.shp --result mouths.gpkg",
             .inputs = {{.name = "A", .help = "Lines, polygons or tracks"},
-                       {.name = "B", .help = "The same. Default: A against itself", .required = false}}};
+                       {.name = "B", .help = "The same. Default: A against itself", .required = false}},
+            .is_shared = false};
   }
 
   void declare(Options& options) override {

@@ -5,6 +5,7 @@
 #include "geoarc/engine.h"
 #include "write/csv_text.h"
 #include "write/in_order.h"
+#include "write/packing.h"
 #include "write/sink.h"
 #include "write/staging.h"
 #include "write/stream.h"
@@ -13,10 +14,16 @@
 namespace geoarc::io {
 namespace {
 
+CsvStyle style_for(const Output& output, const Table& schema) {
+  CsvStyle style = csv_style(output);
+  style.wkt = (style.wkt || schema.wkt_in_csv) && schema.shape_type() != ShapeType::kNone;
+  return style;
+}
+
 class CsvSink final : public Sink {
  public:
-  CsvSink(const Output& output, const Table& schema) : output_(output), style_(csv_style(output)) {
-    style_.wkt = (style_.wkt || schema.wkt_in_csv) && schema.shape_type() != ShapeType::kNone;
+  CsvSink(const Output& output, const Table& schema) : output_(output) {
+    const CsvStyle style = style_for(output, schema);
     if (is_stream(output)) {
       stream_.emplace(output);
     } else {
@@ -24,28 +31,23 @@ class CsvSink final : public Sink {
     }
     std::vector<Heading> headings = schema.headings();
     // First, so that it keeps the name by which readers know it.
-    if (style_.wkt) headings.insert(headings.begin(), {.name = "WKT", .type = FieldType::kText});
+    if (style.wkt) headings.insert(headings.begin(), {.name = "WKT", .type = FieldType::kText});
     std::vector<std::string> names = distinct_names(output, headings);
-    if (style_.wkt) std::rotate(names.begin(), names.begin() + 1, names.end());
-    stream_->write(CsvText(style_).header(names));
+    if (style.wkt) std::rotate(names.begin(), names.begin() + 1, names.end());
+    stream_->write(CsvText(style).header(names));
   }
 
   void write(const Table& batch, const WriteProgress& progress) override {
-    const std::size_t block_rows = rows_per_block(batch, style_.wkt);
-    const std::size_t blocks = (batch.rows() + block_rows - 1) / block_rows;
-    const std::size_t threads =
-        std::clamp<std::size_t>(blocks, 1, output_.threads > 0 ? output_.threads : available_threads());
-    std::vector<Block> cells(threads);
-    std::vector<CsvText> texts(threads * kSlotsPerThread, CsvText(style_));
-    const auto make = [&](std::size_t block, std::size_t thread, std::size_t slot) {
-      const std::size_t first = block * block_rows;
-      batch.fill(first, std::min(block_rows, batch.rows() - first), style_.wkt, cells[thread]);
-      return texts[slot].rows(batch, cells[thread]);
-    };
-    make_in_order(blocks, threads, make, [&](std::size_t block, std::string_view text) {
+    std::size_t written = 0;
+    format_csv_rows(output_, batch, [&](std::string_view text, std::size_t rows) {
       stream_->write(text);
-      if (progress) progress(static_cast<double>(block + 1) / static_cast<double>(blocks));
+      written += rows;
+      if (progress) progress(static_cast<double>(written) / static_cast<double>(batch.rows()));
     });
+  }
+
+  void write_pack(const Table& /*schema*/, std::size_t /*rows*/, ByteReader pack) override {
+    stream_->write(pack.rest());
   }
 
   void commit() override {
@@ -55,12 +57,30 @@ class CsvSink final : public Sink {
 
  private:
   const Output& output_;
-  CsvStyle style_;
   std::optional<Staging> staging_;
   std::optional<Stream> stream_;
 };
 
 }  // namespace
+
+void format_csv_rows(const Output& output, const Table& batch, const TakeRows& take) {
+  const CsvStyle style = style_for(output, batch);
+  const std::size_t block_rows = rows_per_block(batch, style.wkt);
+  const std::size_t blocks = (batch.rows() + block_rows - 1) / block_rows;
+  const std::size_t threads =
+      std::clamp<std::size_t>(blocks, 1, output.threads > 0 ? output.threads : available_threads());
+  const auto rows_in = [&](std::size_t block) {
+    return std::min(block_rows, batch.rows() - block * block_rows);
+  };
+  std::vector<Block> cells(threads);
+  std::vector<CsvText> texts(threads * kSlotsPerThread, CsvText(style));
+  const auto make = [&](std::size_t block, std::size_t thread, std::size_t slot) {
+    batch.fill(block * block_rows, rows_in(block), style.wkt, cells[thread]);
+    return texts[slot].rows(batch, cells[thread]);
+  };
+  make_in_order(blocks, threads, make,
+                [&](std::size_t block, std::string_view text) { take(text, rows_in(block)); });
+}
 
 std::unique_ptr<Sink> make_csv_sink(const Output& output, const Table& schema) {
   return std::make_unique<CsvSink>(output, schema);

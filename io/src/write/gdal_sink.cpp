@@ -7,6 +7,7 @@
 #include "gdal_session.h"
 #include "geoarc/io/angles.h"
 #include "write/gdal_fields.h"
+#include "write/packing.h"
 #include "write/sink.h"
 #include "write/staging.h"
 #include "write/target.h"
@@ -71,6 +72,10 @@ class GdalSink final : public Sink {
       rows_ += block.rows;
       if (progress) progress(static_cast<double>(first + block.rows) / static_cast<double>(batch.rows()));
     }
+  }
+
+  void write_pack(const Table& schema, std::size_t rows, ByteReader pack) override {
+    write(unpack_cells(schema, rows, pack), {});
   }
 
   void commit() override {

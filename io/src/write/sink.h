@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 
+#include "geoarc/io/bytes.h"
 #include "geoarc/io/write.h"
 #include "write/format.h"
 
@@ -22,6 +23,8 @@ class Sink {
   virtual ~Sink() = default;
 
   virtual void write(const Table& batch, const WriteProgress& progress) = 0;
+  // From a pack that was made for the same output.
+  virtual void write_pack(const Table& schema, std::size_t rows, ByteReader pack) = 0;
   virtual void commit() = 0;
 };
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "write/csv_text.h"
+#include "write/packing.h"
 #include "write/sink.h"
 #include "write/watched_files.h"
 
@@ -51,6 +52,22 @@ void TableWriter::write(const Table& batch, const WriteProgress& progress) {
   }
   if (batch.rows() > 0) state.open_sink(true).write(batch, progress);
   state.finished = false;
+}
+
+std::size_t TableWriter::write_pack(std::string_view pack) {
+  ByteReader reader(pack);
+  const auto rows = reader.value<std::size_t>();
+  if (rows == 0) {
+    write(unpack_schema(reader));
+    return 0;
+  }
+  State& state = *state_;
+  if (std::exchange(state.finished, true) || !state.first_batch)
+    throw UsageError(
+        "only a writer that has taken a batch's first pack, and has not failed, takes its others");
+  state.open_sink(true).write_pack(*state.first_batch, rows, reader);
+  state.finished = false;
+  return rows;
 }
 
 void TableWriter::commit() {

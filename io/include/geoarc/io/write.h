@@ -1,10 +1,12 @@
 // Writes tables as CSV or in GDAL's vector formats. docs/output.md says what each format keeps.
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "geoarc/io/output.h"
 #include "geoarc/io/table.h"
@@ -27,12 +29,17 @@ class TableWriter {
 
   // The first batch, which may be empty, fixes the columns, the type of geometry and the CRS.
   void write(const Table& batch, const WriteProgress& progress = {});
+  // Takes the packs of pack_table() in order, and returns how many rows this one held.
+  std::size_t write_pack(std::string_view pack);
   void commit();
 
  private:
   struct State;
   std::unique_ptr<State> state_;
 };
+
+// Does what it can of writing a batch to this output, for a writer in another process to finish.
+void pack_table(const Table& batch, const Output& output, const std::function<void(std::string_view)>& take);
 
 void write_table(const Table& table, const Output& output, const WriteProgress& progress = {});
 

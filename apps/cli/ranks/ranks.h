@@ -1,0 +1,70 @@
+// The processes that run one job together. The first deals out the work, writes the result, and ends them
+// all.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <functional>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include "failure.h"
+#include "ranks/launch.h"
+#include "settings.h"
+
+namespace geoarc::cli {
+
+class Ranks {
+ public:
+  Ranks();
+  Ranks(const Ranks&) = delete;
+  Ranks& operator=(const Ranks&) = delete;
+  ~Ranks();  // Waits until the first rank has finished.
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool is_first() const { return rank_ == 0; }
+
+  // Fills in the threads and device that the user left open.
+  void take_share_of_node(Settings& settings) const;
+
+  // Shares are numbered from 0. Each rank starts with that of its own number, and then gets the next that
+  // nobody has. It may be past the last.
+  std::size_t next_share();
+  // On the first rank. Waits until the share has been dealt.
+  int owner_of(std::size_t share);
+
+  void send_to_first(Tag tag, std::string_view bytes) const { launch_.link->send(0, tag, bytes); }
+  std::string receive(int from, Tag tag) const;
+
+  // All call it. On the first rank, `take` gets the bytes of each other one, in order.
+  void gather(std::string_view own, const std::function<void(int, std::string_view)>& take) const;
+
+  // All call it. Throws InputError, ending in `advice`, unless they give the same bytes.
+  void require_same(std::string_view own, const std::string& what, const std::string& advice) const;
+
+  // From any thread: ends every rank, with the first such message and without an output file.
+  [[noreturn]] void fail(const Failure& failure);
+
+ private:
+  std::size_t deal_to(int rank);
+  void serve();
+  void wait_for_end() const;
+  void end_others(int status) const;
+  void leave();
+
+  Launch launch_;
+  int rank_, size_;
+  bool has_had_share_ = false;
+  std::mutex dealing_, failing_;
+  std::condition_variable dealt_;
+  std::vector<int> owners_;
+  std::atomic<bool> is_over_ = false;
+  std::thread listener_;
+};
+
+}  // namespace geoarc::cli

@@ -1,0 +1,187 @@
+#include <cmath>
+#include <filesystem>
+#include <ostream>
+#include <random>
+
+#include "cli/cli.h"
+
+#ifndef GEOARC_MPIRUN
+#define GEOARC_MPIRUN ""
+#endif
+
+namespace geoarc::test {
+namespace {
+
+using testing::Each;
+using testing::HasSubstr;
+using testing::Not;
+
+// On this machine alone, whoever runs it and however few its cores. Open MPI leaks.
+std::string mpirun(int ranks) {
+  return "ASAN_OPTIONS=detect_leaks=0 '" GEOARC_MPIRUN
+         "' --allow-run-as-root --oversubscribe --timeout 120 --mca pml ob1 --mca btl self,vader "
+         "--mca oob_tcp_if_include lo -n " +
+         std::to_string(ranks) + " ";
+}
+
+int count_of(const std::string& text, const std::string& part) {
+  int count = 0;
+  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+std::string without_time(const std::string& summary) { return summary.substr(0, summary.find("Took ")); }
+
+class Mpi : public Cli {
+ protected:
+  void SetUp() override {
+    if (std::string(GEOARC_MPIRUN).empty()) GTEST_SKIP() << "This build has no MPI, or there is no mpirun.";
+    std::mt19937 random(7);
+    const auto place = [&](const char* between) {
+      const std::string lon = std::to_string(random() % 12);
+      return lon + between + std::to_string(random() % 12);
+    };
+    // On a small lattice, lines far apart in the file touch and overlap as well as cross.
+    std::string lines = "name,WKT\n";
+    std::string fixes = "ship,time,lon,lat,depth\n";
+    for (int line = 0; line < 90; ++line) {
+      lines += "\"line, " + std::to_string(line) + "\",\"LINESTRING (" + place(" ");
+      for (int vertex = 0; vertex < 3; ++vertex) {
+        lines += "," + place(" ");
+        fixes += std::to_string(line % 30) + "," + std::to_string(3 * line + vertex) + "," + place(".25,") +
+                 "," + std::to_string(line) + ".1\n";
+      }
+      lines += ")\"\n";
+    }
+    folder.write("lines.csv", lines + "none,\n");
+    folder.write("fixes.csv", fixes);
+    write_wkt("zones.csv",
+              {"POLYGON ((1 1,8 1,8 8,1 8,1 1),(3 3,4 3,4 4,3 3))", "POLYGON ((5 0,11 0,11 6,5 6,5 0))"});
+    write_wkt("mixed.csv",
+              {"LINESTRING (170 0,-170 40)", "POLYGON ((5 0,11 0,11 6,5 0))", "LINESTRING (0 0,50 50)"});
+    write_wkt("groups.csv", {"MULTIPOINT (1 1,2 2,3 3)", "MULTIPOINT (6 1,7 2)"});
+    write_wkt("empty.csv", {});
+  }
+
+  // What a run printed, and then the files out.* and map.png, which it removes.
+  std::vector<std::string> results_of(const std::string& command) const {
+    const Outcome outcome = run(command);
+    EXPECT_EQ(outcome.status, 0) << command << '\n' << outcome.err;
+    std::vector<std::string> results = {without_time(outcome.err), outcome.out};
+    for (const char* name : {"out.csv", "out.fgb", "out.geojson", "out.tif", "map.png"}) {
+      if (!std::filesystem::exists(folder.path(name))) continue;
+      results.push_back(folder.read(name));
+      std::filesystem::remove(folder.path(name));
+    }
+    return results;
+  }
+
+  void expect_failure(const std::string& command, const std::string& message) const {
+    const Outcome outcome = run(command);
+    EXPECT_NE(outcome.status, 0);
+    EXPECT_EQ(count_of(outcome.err, message), 1) << outcome.err;
+    EXPECT_THAT(run("ls -A").out, Not(HasSubstr("out")));
+  }
+};
+
+struct Case {
+  std::string name, arguments;
+  std::vector<int> ranks = {3};
+  std::string in_result = "\n";
+};
+
+void PrintTo(const Case& job, std::ostream* out) { *out << job.arguments; }
+
+class MpiVerb : public Mpi, public testing::WithParamInterface<Case> {};
+
+TEST_P(MpiVerb, GivesTheBytesOfAPlainRun) {
+  const std::string command = "geoarc " + GetParam().arguments;
+  const std::vector<std::string> plain = results_of(command);
+  ASSERT_THAT(plain.back(), HasSubstr(GetParam().in_result));
+  for (const int ranks : GetParam().ranks) {
+    const std::vector<std::string> shared = results_of(mpirun(ranks) + command);
+    EXPECT_EQ(shared.front(), plain.front()) << ranks << " ranks";
+    EXPECT_TRUE(shared == plain) << ranks << " ranks";
+  }
+}
+
+std::vector<Case> cases() {
+  return {
+      {"Self", "intersect lines.csv --measures --fields name", {1, 2, 3}, "overlap"},
+      {"TwoLayers", "intersect lines.csv zones.csv --fields name -o out.fgb --map map.png", {2}, "PNG"},
+      {"Overlaps", "intersect lines.csv --geometry line -o out.geojson", {3}, "LineString"},
+      {"Tracks",
+       "intersect fixes.csv --track-id ship --time time --time-unit s --values depth --max-dt 100",
+       {2},
+       "cross"},
+      {"Count", "intersect lines.csv --count"},
+      {"Grid", "intersect lines.csv zones.csv --bin 1", {2}},
+      {"Nothing", "intersect empty.csv lines.csv", {2}, "kind"},
+      {"Visits", "clip lines.csv zones.csv -o out.fgb", {2, 3}, "outside"},
+      {"VisitTotals", "clip lines.csv zones.csv --total"},
+      {"PointsInZones", "clip groups.csv zones.csv", {2}},
+      {"PointTotals", "clip fixes.csv zones.csv --total"},
+      {"Nearest", "nearest fixes.csv lines.csv --within 3km -o out.csv"},
+      {"OnArc", "on-arc fixes.csv lines.csv --tolerance 2km", {2}},
+      {"Length", "length lines.csv"},
+      {"TotalLength", "length lines.csv --total", {2}},
+      {"Densify", "densify mixed.csv --edge-error 1km", {3}, "POLYGON"},
+      {"DensifyPoints", "densify groups.csv", {2}, "MULTIPOINT"},
+      {"BinLines", "bin lines.csv --cell 0.5 -o out.tif", {3}, "II*"},
+      {"BinValues", "bin fixes.csv --cell 4 --value depth", {2}, "mean"},
+      {"Validate", "validate mixed.csv zones.csv", {2}},
+  };
+}
+
+INSTANTIATE_TEST_SUITE_P(, MpiVerb, testing::ValuesIn(cases()),
+                         [](const auto& job) { return job.param.name; });
+
+TEST_F(Mpi, EveryRankWorksAndReports) {
+  const std::string report = run(mpirun(3) + "geoarc intersect lines.csv --count --timing").err;
+  EXPECT_THAT(report, HasSubstr("on 3 ranks"));
+  EXPECT_EQ(count_of(report, ": peak "), 3) << report;
+  EXPECT_THAT(report, Not(HasSubstr(" 0 shares")));
+}
+
+TEST_F(Mpi, AFailureOfEveryRankIsToldOnce) {
+  expect_failure(mpirun(3) + "geoarc intersect missing.csv -o out.csv", "no such file");
+}
+
+TEST_F(Mpi, AFailureOfOneRankEndsAll) {
+  expect_failure(mpirun(2) +
+                     "sh -c 'cd $(echo . / | cut -d\" \" -f$((OMPI_COMM_WORLD_RANK + 1))); exec geoarc "
+                     "length lines.csv -o out.csv'",
+                 "no such file.\nThat was rank 1");
+}
+
+TEST_F(Mpi, RefusesStandardInput) {
+  expect_failure(mpirun(2) + "geoarc length - -o out.csv <lines.csv", "Save it to a file");
+}
+
+TEST_F(Mpi, RanksWithTheirOwnArgumentsAreRefusedOrRunApart) {
+  const std::string command =
+      mpirun(2) + "sh -c 'exec geoarc length lines.csv -o out$OMPI_COMM_WORLD_RANK.csv'";
+  expect_failure(command, "different arguments");
+  EXPECT_EQ(run("GEOARC_MPI=off " + command).status, 0);
+  EXPECT_THAT((std::vector{folder.read("out0.csv"), folder.read("out1.csv")}),
+              Each(run("geoarc length lines.csv").out));
+}
+
+// Rank 1 is killed once rank 0 has begun the output, of far more rows than could be written by then.
+TEST_F(Mpi, AKilledRankLeavesNoOutput) {
+  std::vector<std::string> lines;
+  for (int line = 0; line < 4000; ++line)
+    lines.push_back("LINESTRING (0 " + std::to_string(line / 100.0) + ",9 " +
+                    std::to_string(std::sqrt(4000 - line)) + ")");
+  write_wkt("fan.csv", lines);
+  const Outcome outcome = run(
+      mpirun(2) +
+      "sh -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK; exec geoarc intersect fan.csv -o out.csv' & job=$!; "
+      "until ls -A | grep -q out || ! kill -0 $job; do sleep 0.01; done; kill -KILL $(cat pid1); wait $job");
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("signal 9"));
+  EXPECT_THAT(run("ls -A").out, Not(HasSubstr("out")));
+}
+
+}  // namespace
+}  // namespace geoarc::test
