@@ -42,7 +42,7 @@ GEOARC_INLINE CutEdge edge_of(const GridView& grid, const Passage& passage, int 
 template <class T, class CourseAt>
 GEOARC_INLINE Dd<T> degrees_to_edges(const GridView& grid, const CourseAt& course_at, const CutEdge* edges) {
 #define GEOARC_GATHER(member) gather_dd<T>([&](int i) { return &course_at(i)->member; })
-  const Course<T> course{{GEOARC_GATHER(start.lon), GEOARC_GATHER(start.lat)},
+  const GridCourse<T> course{{GEOARC_GATHER(start.lon), GEOARC_GATHER(start.lat)},
                          GEOARC_GATHER(end_lat),
                          GEOARC_GATHER(span_deg),
                          {GEOARC_GATHER(lat.sin), GEOARC_GATHER(lat.cos)},
@@ -88,13 +88,13 @@ GEOARC_INLINE int cuts_below(const FixedAngle* cuts, int count, FixedAngle bound
   return last + 1;
 }
 
-struct Piece {
+struct CellPiece {
   CellId cell;  // The grid's size if it is outside the box, or has no length.
   FixedAngle length;
 };
 
 // The piece that begins at a cut. `cuts` has the arc's own, as lengths from its start.
-GEOARC_INLINE Piece piece_at(const GridView& grid, const Passage& passage, const FixedAngle* cuts, int cut) {
+GEOARC_INLINE CellPiece piece_at(const GridView& grid, const Passage& passage, const FixedAngle* cuts, int cut) {
   const FixedAngle* const meridians = cuts + 1;
   const FixedAngle* const parallels = meridians + passage.meridians;
   const FixedAngle begin = cuts[cut];

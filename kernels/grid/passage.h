@@ -17,7 +17,7 @@ GEOARC_INLINE int ring_size(const GridView& grid) {
 
 // What a crossing's place depends on.
 template <class T>
-struct Course {
+struct GridCourse {
   Position<T> start;
   Dd<T> end_lat, span_deg;  // The span of longitude, and the heading's east, are not negative.
   SinCos<T> lat;            // Of the start.
@@ -37,7 +37,7 @@ struct Course {
 };
 
 struct Passage {
-  Course<double> course;
+  GridCourse<double> course;
   FixedAngle length;
   int first_column, last_column, meridians;
   int first_row, apex_row, last_row;  // Without an apex, the last two are equal.
@@ -69,7 +69,7 @@ GEOARC_INLINE Dd<T> degrees_east(const Dd<T>& from, const Dd<T>& to) {
 
 // The row on the globe of an arc's northmost point, for `side` +1, or of its southmost, for -1. An apex that
 // is no gap from a parallel does not cross it.
-GEOARC_OUTLINE double row_of_apex(const GridView& grid, const Course<double>& course, double side) {
+GEOARC_OUTLINE double row_of_apex(const GridView& grid, const GridCourse<double>& course, double side) {
   const Dd<double> height = sqrt(course.lat.sin * course.lat.sin + course.climb() * course.climb());
   const double lat_deg = side * atan2_degrees(height, course.heading.east * course.lat.cos).hi;
   const double nearest = round_even((lat_deg + 90) * grid.cells_per_deg);
@@ -126,7 +126,7 @@ GEOARC_INLINE void plan_passages(const GridView& grid, const T& lon1, const T& l
 
   for (int i = 0; i < count; ++i) {
     Passage passage;
-    const Course<double> course{lane(from, i),
+    const GridCourse<double> course{lane(from, i),
                                 lane(to.lat, i),
                                 abs(lane(east, i)),
                                 {lane(lat.sin, i), lane(lat.cos, i)},

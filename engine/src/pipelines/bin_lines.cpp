@@ -107,7 +107,7 @@ struct WritePieces : Cuts {
 
   GEOARC_INLINE void operator()(std::size_t i) const {
     const int cut = number_in_arc(i, arc_of[i]);
-    const Piece piece = piece_at(grid, passages[arc_of[i]], along + (i - cut), cut);
+    const CellPiece piece = piece_at(grid, passages[arc_of[i]], along + (i - cut), cut);
     cells[i] = piece.cell;
     lengths[i] = piece.length;
   }
