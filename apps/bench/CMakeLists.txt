@@ -11,6 +11,7 @@ add_executable(geoarc-bench
   measure.cpp
   nearest.cpp
   runner.cpp
+  scale.cpp
   shapes.cpp
   snap.cpp
 )

@@ -35,7 +35,7 @@ Outcome bin_with_numpy(Trial& trial, const std::vector<std::uint32_t>& cells) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::tmpfile(), std::fclose);
   if (!file || std::fwrite(cells.data(), sizeof cells[0], cells.size(), file.get()) != cells.size())
     return {};
-  std::rewind(file.get());
+  if (std::fseek(file.get(), 0, SEEK_SET) != 0) return {};
   const std::string command = kBincount + std::to_string(fileno(file.get()));
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> python(popen(command.c_str(), "r"), pclose);
   double rows = 0;

@@ -71,8 +71,9 @@ struct Job {
   std::vector<std::string> layers;  // Names that load_layer() knows.
   Contender run;
   std::vector<Peer> peers{};
-  double tolerance = 0;      // Relative.
-  bool is_optional = false;  // Passed over unless the user has added its last layer to the folder.
+  double tolerance = 0;       // Relative.
+  bool is_optional = false;   // Passed over unless the user has added its last layer to the folder.
+  bool only_by_name = false;  // Too large to run unasked.
 };
 
 std::uint64_t mix_bytes(std::uint64_t checksum, std::span<const std::byte> bytes);
@@ -90,6 +91,7 @@ std::vector<Job> clip_jobs();
 std::vector<Job> intersect_jobs();
 std::vector<Job> measure_jobs();
 std::vector<Job> nearest_jobs();
+std::vector<Job> scale_jobs();
 std::vector<Job> snap_jobs();
 
 }  // namespace geoarc::bench

@@ -1,4 +1,6 @@
 #include <getopt.h>
+#include <algorithm>
+#include <iterator>
 
 #include <algorithm>
 #include <charconv>
@@ -20,6 +22,7 @@ std::vector<Job> all_jobs() {
            bin_jobs,
            snap_jobs,
            clip_jobs,
+           scale_jobs,
        }) {
     for (const Job& job : verb_jobs()) jobs.push_back(job);
   }
@@ -29,7 +32,7 @@ std::vector<Job> all_jobs() {
 constexpr const char* kUsage = R"(Usage: geoarc-bench [JOB or GROUP]... [options]
 
 Times geoarc's C++ API beside its peers, from degrees in memory to sorted rows in host memory, and prints
-a Markdown table. Exits with 1 if devices or peers disagree. With no names, it runs every job.
+a Markdown table. Exits with 1 if devices or peers disagree. With no names, it runs all but billion-arcs (40 GB).
 
   --layers DIR       where make_layers.py put the layers (build/layers)
   --device cpu|gpu   only this one (both, if there is a GPU)
@@ -100,8 +103,8 @@ std::optional<Settings> parse_options(int argc, char** argv) {
 }
 
 std::vector<Job> select(const std::vector<Job>& jobs, std::span<char*> names) {
-  if (names.empty()) return jobs;
   std::vector<Job> selected;
+  if (names.empty()) std::ranges::remove_copy_if(jobs, std::back_inserter(selected), &Job::only_by_name);
   for (const std::string name : names) {
     const std::size_t before = selected.size();
     for (const Job& job : jobs) {

@@ -223,6 +223,28 @@ bool is_far_at_sea(LonLat point) {
   });
 }
 
+// Half orbits of a near-polar satellite, a vertex a second, each further west than the last.
+Layer orbits(std::size_t arcs) {
+  constexpr std::size_t kArcsEach = 3000;
+  constexpr double kTiltRad = 98.5 * kRadiansPerDegree;
+  std::vector<LonLat> first;
+  for (std::size_t second = 0; second <= kArcsEach; ++second) {
+    const double along_rad = std::numbers::pi * (static_cast<double>(second) / kArcsEach - 0.5);
+    first.push_back(
+        {std::atan2(std::cos(kTiltRad) * std::sin(along_rad), std::cos(along_rad)) / kRadiansPerDegree -
+             static_cast<double>(second) / 240,
+         std::asin(std::sin(kTiltRad) * std::sin(along_rad)) / kRadiansPerDegree});
+  }
+  Layer layer;
+  layer.vertices.reserve(arcs + arcs / kArcsEach + first.size());
+  for (std::size_t done = 0; done < arcs; done += kArcsEach) {
+    const double shift_deg = std::remainder(-0.00833385 * static_cast<double>(done), 360);
+    for (const LonLat& vertex : first) layer.vertices.push_back({vertex.lon + shift_deg, vertex.lat});
+    layer.end_line();
+  }
+  return layer;
+}
+
 }  // namespace
 
 Layer points_near(const Layer& lines) {
@@ -245,6 +267,7 @@ std::optional<Layer> make_shape(const std::string& name) {
   if (name == "sea-points") return strewn_points(1'000'000, is_far_at_sea);
   if (name.starts_with("points-"))
     return strewn_points(std::stoul(name.substr(name.find('-') + 1)), is_anywhere);
+  if (name.starts_with("orbits-")) return orbits(std::stoul(name.substr(name.find('-') + 1)));
   if (name == "harbour") return wanderers(1000, 1000, {4.1, 51.95}, 4000, 2);
   if (name == "even-points") return strewn_points(10'000'000, is_anywhere);
   if (name == "polar") return wanderers(2000, 1000, {0, 90}, 400e3, 100);

@@ -47,7 +47,7 @@ class Store {
     };
     in_batches(*engine_, input, plan, shares, compute,
                [&](const Partial<Total>& part, const Slice&) { added.add(part); });
-    *this = added;
+    *this = std::move(added);
   }
 
   void add_contacts(const IntersectJob& contacts, const Shares& shares) {
@@ -59,7 +59,7 @@ class Store {
                         [&](const std::vector<Partial<Total>>& parts, const FeatureRange&) {
                           for (const Partial<Total>& part : parts) added.add(part);
                         });
-    *this = added;
+    *this = std::move(added);
   }
 
   std::vector<std::byte> to_bytes(Binned binned) {

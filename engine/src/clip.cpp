@@ -69,7 +69,8 @@ void clip_lines(Engine& engine, const Lines& lines, const Polygons& zones, const
              });
 }
 
-void clip_points(Engine& engine, const Points& points, const Polygons& zones, const Stream<PointsInZones>& stream, bool streams) {
+void clip_points(Engine& engine, const Points& points, const Polygons& zones,
+                 const Stream<PointsInZones>& stream, bool streams) {
   const ZoneRings rings = checked_rings(zones);
   Workload workload{.thread_seconds = kSecondsPerPoint * count_of(points.coordinates) +
                                       kSecondsPerZoneVertex * count_of(zones.rings.vertices),
@@ -99,14 +100,16 @@ Column<T> new_column(std::size_t size) {
 ZoneTotals& ZoneTotals::operator+=(const ZoneTotals& more) {
   if (more.visits.empty() || visits.empty()) {
     const ZoneTotals& only = visits.empty() ? more : *this;
-    return *this = {only.visits, only.length_m, only.rest_m, in_several_m += more.in_several_m, in_none_m += more.in_none_m};
+    return *this = {only.visits, only.length_m, only.rest_m, in_several_m += more.in_several_m,
+                    in_none_m += more.in_none_m};
   }
   const std::size_t zones = visits.size();
   if (more.visits.size() != zones) throw UsageError("only totals for the same zones can be added");
   const ZoneTotals sum{new_column<std::uint64_t>(zones), new_column<double>(zones), new_column<double>(zones),
                        in_several_m += more.in_several_m, in_none_m += more.in_none_m};
   for (std::size_t zone = 0; zone < zones; ++zone) {
-    const Dd<double> both_m = Dd<double>{length_m[zone], rest_m[zone]} + Dd<double>{more.length_m[zone], more.rest_m[zone]};
+    const Dd<double> both_m =
+        Dd<double>{length_m[zone], rest_m[zone]} + Dd<double>{more.length_m[zone], more.rest_m[zone]};
     sum.visits[zone] = visits[zone] + more.visits[zone];
     sum.length_m[zone] = both_m.hi;
     sum.rest_m[zone] = both_m.lo;
@@ -124,17 +127,19 @@ Visits clip(Engine& engine, const Lines& lines, const Polygons& zones, const Sph
     return std::tuple_cat(std::tie(rows.zone, rows.number, rows.length_m, rows.entry_dist_m, rows.entry_from),
                           ends(rows.entry), ends(rows.exit));
   });
-  all.totals = totals;
+  all.totals = std::move(totals);
   return all;
 }
 
 PointsInZones clip(Engine& engine, const Points& points, const Polygons& zones) {
   std::vector<PointsInZones> batches;
   clip_points(engine, points, zones, collect_in(batches), false);
-  return joined(engine, std::move(batches), [](PointsInZones& rows) { return std::tie(rows.point, rows.zone); });
+  return joined(engine, std::move(batches),
+                [](PointsInZones& rows) { return std::tie(rows.point, rows.zone); });
 }
 
-void clip(Engine& engine, const Lines& lines, const Polygons& zones, const Sphere& sphere, const Stream<Visits>& stream) {
+void clip(Engine& engine, const Lines& lines, const Polygons& zones, const Sphere& sphere,
+          const Stream<Visits>& stream) {
   clip_lines(engine, lines, zones, sphere, stream, true);
 }
 

@@ -60,21 +60,17 @@ class Engine::State {
  public:
   explicit State(const EngineOptions& options);
 
-  // Picks a device, and returns pipeline(executor).
+  // Picks a device, and returns pipeline(executor). Work that may run anywhere runs on the CPU if the GPU
+  // turns out to lack the room.
   template <class Pipeline>
-  decltype(auto) run(const Workload& workload, const Pipeline& pipeline) {
-    Call call(*this, workload);
-#ifdef GEOARC_WITH_CUDA
-    if (call.device() == Device::kGpu) {
-      CudaExecutor exec(*gpu_, options_.batch_size, call.clock(), call.watch());
-      return pipeline(exec);
+  decltype(auto) run(Workload workload, const Pipeline& pipeline) {
+    for (;; workload.bound_to = Device::kCpu) {
+      try {
+        return run_once(workload, pipeline);
+      } catch (const GpuFull&) {
+        if (workload.bound_to) throw;
+      }
     }
-#endif
-    return with_simd(simd_, [&](auto type) -> decltype(auto) {
-      typename decltype(type)::type exec(*host_pool_, threads_, options_.batch_size, call.clock(),
-                                         call.watch());
-      return pipeline(exec);
-    });
   }
 
   // The device that run() would pick, and the working memory that a call may use there.
@@ -115,6 +111,22 @@ class Engine::State {
     std::size_t* peak_bytes_;
     int callers_gpu_ = 0;
   };
+
+  template <class Pipeline>
+  decltype(auto) run_once(const Workload& workload, const Pipeline& pipeline) {
+    Call call(*this, workload);
+#ifdef GEOARC_WITH_CUDA
+    if (call.device() == Device::kGpu) {
+      CudaExecutor exec(*gpu_, options_.batch_size, call.clock(), call.watch());
+      return pipeline(exec);
+    }
+#endif
+    return with_simd(simd_, [&](auto type) -> decltype(auto) {
+      typename decltype(type)::type exec(*host_pool_, threads_, options_.batch_size, call.clock(),
+                                         call.watch());
+      return pipeline(exec);
+    });
+  }
 
   Device choose(const Workload& workload);
   bool gpu_would_pay(const Workload& workload) const;

@@ -14,8 +14,7 @@ constexpr std::align_val_t kAlignment{64};
 constexpr std::size_t kSmallBytes = std::size_t{128} << 10;
 constexpr std::size_t kQuarryBytes = std::size_t{2} << 20;
 
-// Blocks are reused only at the same size, which makes a repeated call find exactly what it needs.
-// Sizes are coarse so that similar calls do too.
+// Sizes are coarse, so that similar calls find the blocks that they need.
 std::size_t block_size(std::size_t bytes) {
   if (bytes <= kSmallBytes) return std::bit_ceil(std::max<std::size_t>(bytes, 512));
   const std::size_t step = std::bit_floor(bytes) / 8;
@@ -44,17 +43,23 @@ std::shared_ptr<void> Pool::take(std::size_t bytes) {
   if (bytes <= kSmallBytes && source_.small_blocks == SmallBlocks::kHeap) {
     return {::operator new(bytes, kAlignment), [](void* block) { ::operator delete(block, kAlignment); }};
   }
-  const std::size_t size = block_size(bytes);
-  return {find_or_allocate(size),
-          [pool = shared_from_this(), size](void* block) { pool->give_back(block, size); }};
+  std::size_t size = block_size(bytes);
+  void* const block = find_or_allocate(size);
+  return {block, [pool = shared_from_this(), size](void* returned) { pool->give_back(returned, size); }};
 }
 
-void* Pool::find_or_allocate(std::size_t bytes) {
+void* Pool::find_or_allocate(std::size_t& bytes) {
   const std::lock_guard lock(mutex_);
   if (used_bytes_ + bytes - std::min(used_bytes_, used_before_call_) > limit_) throw OverLimit();
   void* block = nullptr;
-  if (auto found = idle_.upper_bound(bytes); found != idle_.begin() && (--found)->first == bytes) {
-    block = found->second.block;  // The last one given back, which is the likeliest to be in cache.
+  // The GPU fills its queues in no fixed order, so sizes vary a little from one call to the same again.
+  const std::size_t largest =
+      source_.small_blocks == SmallBlocks::kCarved && bytes > kSmallBytes ? 2 * bytes : bytes;
+  if (const auto fit = idle_.lower_bound(bytes); fit != idle_.end() && fit->first <= largest) {
+    bytes = fit->first;
+    const auto found =
+        std::prev(idle_.upper_bound(bytes));  // The last given back, the likeliest to be in cache.
+    block = found->second.block;
     idle_.erase(found);
     idle_bytes_ -= bytes;
   } else {

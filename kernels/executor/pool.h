@@ -63,7 +63,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
     std::uint64_t last_call;
   };
 
-  void* find_or_allocate(std::size_t bytes);
+  void* find_or_allocate(std::size_t& bytes);  // Which becomes the size of the block.
   void* allocate(std::size_t bytes);
   void* carve(std::size_t bytes);
   void give_back(void* block, std::size_t bytes);

@@ -148,7 +148,9 @@ TEST_P(EveryBackEnd, BatchesGiveTheBitsOfSingleCalls) {
     const DeviceArray resident(got, on_gpu());
     batch(std::span(got));
     batch(resident.output());
-    const auto same = [](const auto& x, const auto& y) { return x == y || (x != x && y != y); };
+    const auto same = [](const auto& x, const auto& y) {
+      return x == y || (x != x && y != y);
+    };  // NOLINT(misc-redundant-expression): NaN
     EXPECT_TRUE(std::ranges::equal(got, want, same));
     EXPECT_TRUE(std::ranges::equal(resident.download(), want, same));
   };

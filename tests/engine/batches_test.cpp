@@ -1,5 +1,6 @@
 // What batching adds to every verb, shown on intersect. The back ends with little memory check the rest.
 #include <gmock/gmock.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -94,6 +95,44 @@ TEST_P(EveryBackEnd, SharesAddUpToTheWholeResultInAnyOrder) {
   EXPECT_TRUE(got == want);
   next = 0;
   EXPECT_EQ(count_contacts(engine(), layer.lines(), {}, deal(next)), count_contacts(engine(), layer.lines()));
+}
+
+// 4.3 billion vertices of which only the last few are ever touched, and so take memory.
+TEST_P(EveryBackEnd, CountsVerticesPastTwoToThe32) {
+  constexpr std::int64_t kHalf = (std::int64_t{1} << 31) + 5;
+  const std::vector<std::int64_t> offsets{0, kHalf, 2 * kHalf, 2 * kHalf + 3, 2 * kHalf + 5};
+  const std::size_t bytes = offsets.back() * sizeof(LonLat);
+  void* const pages =
+      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED) GTEST_SKIP() << "This system reserves every page that it maps.";
+  const std::shared_ptr<void> owner(pages, [&](void* mapped) { munmap(mapped, bytes); });
+  const std::span vertices(static_cast<LonLat*>(pages), offsets.back());
+  std::ranges::copy(Layer("-9 0, -5 0, 5 0; 0 -1, 0 1").vertices, vertices.begin() + 2 * kHalf);
+  const Lines lines{std::span<const LonLat>(vertices), offsets};
+  const auto once = [](FeatureRange range) -> Shares {
+    return [next = std::optional(range)]() mutable { return std::exchange(next, std::nullopt); };
+  };
+
+  std::vector<Row> rows;
+  const auto keep = [&](const Contacts& batch, const FeatureRange&) { append(batch, rows); };
+  intersect(engine(), lines, {}, {keep, once({2, 3})});
+  intersect(engine(), lines, Layer("-7 -1, -7 1").lines(), {}, {keep, once({2, 4})});
+  EXPECT_EQ(rows, (std::vector<Row>{{2 * kHalf + 1, 2 * kHalf + 3, 0, 0}, {2 * kHalf, 0, -7, 0}}));
+  EXPECT_EQ(Locator(lines)(2 * kHalf + 4), (Place{3, 0, 1}));
+}
+
+TEST_P(EveryBackEnd, CountsContactsPastTwoToThe32) {
+  if (std::string_view(GetParam().name) != "gpu")
+    GTEST_SKIP() << "Only the GPU at full speed does this in seconds.";
+  constexpr int kLines = 66'000;
+  Layer across;
+  Layer down;
+  for (int line = 0; line < kLines; ++line) {
+    const double at = 10.0 * line / kLines;
+    across.add_feature({{-1, at}, {11, at}});
+    down.add_feature({{at, -1}, {at, 11}});
+  }
+  EXPECT_EQ(count_contacts(engine(), across.lines(), down.lines()).cross, std::uint64_t{kLines} * kLines);
 }
 
 TEST(Batches, RefuseAShareOutsideTheInput) {

@@ -243,6 +243,8 @@ TEST_P(EveryBackEnd, IntersectRowsOutliveTheEngine) {
 }
 
 TEST_P(EveryBackEnd, IntersectAllocatesNothingOnTheDeviceWhenWarm) {
+  if (GetParam().options.gpu_memory_bytes != 0)
+    GTEST_SKIP() << "A pool at its cap trades blocks of one size for another.";
   const Inputs& inputs = on_gpu() ? large_inputs() : two_lattices();
   inputs.intersect(engine());
   EXPECT_EQ(engine().last_call().device, GetParam().options.device);

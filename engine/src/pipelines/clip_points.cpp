@@ -113,7 +113,7 @@ std::optional<PointsInZones> locate(Executor& exec, const Zones& zones, const Po
   exec.end_stage("locate points");
   exec.exclusive_scan(rows);
   const std::size_t count = exec.download(slice(rows, groups, 1))[0];
-  const PointsInZones result{exec.allocate<std::int64_t>(count), exec.allocate<std::uint32_t>(count)};
+  PointsInZones result{exec.allocate<std::int64_t>(count), exec.allocate<std::uint32_t>(count)};
   exec.for_each(groups, WriteRows{query, result.point.data(), result.zone.data()}, kGrain);
   exec.end_stage("list holders");
   return result;

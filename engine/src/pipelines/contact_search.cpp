@@ -106,7 +106,7 @@ class Search {
       if (node_pairs_ >= pause_at_node_pairs_ || context_.rows >= pause_at_rows_)
         return state.paused.push_back(batch);
       Queue<NodePair> closer;
-      const std::size_t likely = std::min(8 * batch.size(), 3 * batch.size() + 8192);
+      const std::size_t likely = std::min(8 * batch.size(), 3 * std::bit_ceil(batch.size()) + 8192);
       closer.make_room(worker, likely);
       state.run_pairs.make_room(worker, likely);
       worker.emit(batch.size(),

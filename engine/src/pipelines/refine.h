@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <bit>
 
 #include "engine/src/pipelines/contact_search.h"
 #include "kernels/contact/stretch.h"
@@ -25,7 +26,7 @@ struct RefineContext {
     constexpr std::size_t kSmallBatch = std::size_t{1} << 18;
     const std::size_t vertices =
         std::size_t{layers.a.vertex_count} + (layers.one_layer ? 0 : layers.b.vertex_count);
-    return std::min(worker.batch_size(), std::max(kSmallBatch, vertices / 8 + rows / 3));
+    return std::min(worker.batch_size(), std::bit_floor(std::max(kSmallBatch, vertices / 5 + rows)));
   }
 };
 
