@@ -26,7 +26,10 @@ geoarc_compile_options(geoarc-engine-tests)
 target_compile_options(geoarc-engine-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 target_link_libraries(geoarc-engine-tests PRIVATE geoarc_test_support GTest::gtest_main)
 
-# One process for each device, so that the oracle's answers and CUDA's start-up are paid for once.
-add_test(NAME engine.cpu COMMAND geoarc-engine-tests --gtest_brief=1 --gtest_filter=-*/gpu*)
+# Few processes, since each pays for the oracle's answers, and for starting CUDA.
+set(instruction_sets */portable:*/avx2:*/avx512)
+add_test(NAME engine.instruction_sets COMMAND geoarc-engine-tests --gtest_brief=1 --gtest_filter=${instruction_sets})
+add_test(NAME engine.threads_and_batches
+  COMMAND geoarc-engine-tests --gtest_brief=1 --gtest_filter=-*/gpu*:${instruction_sets})
 add_test(NAME engine.gpu COMMAND geoarc-engine-tests --gtest_filter=*/gpu*)
 set_tests_properties(engine.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "There is no GPU to test")
