@@ -37,7 +37,7 @@ add_executable(geoarc
   verbs/visit_table.cpp
 )
 geoarc_compile_options(geoarc)
-target_include_directories(geoarc PRIVATE .)
+target_include_directories(geoarc PRIVATE . ${PROJECT_SOURCE_DIR})
 target_link_libraries(geoarc PRIVATE geoarc::io CLI11::CLI11 fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 
 # Only a run of several ranks loads this module, from beside geoarc_io, so no other needs MPI.

@@ -19,8 +19,15 @@ void add_by_feature(io::Table& table, const std::string& name, FieldType type, c
 }
 
 // Narrow columns make a shapefile smaller and quicker to write.
-FieldType type_for_counts_to(std::size_t largest) {
-  return largest < 1'000'000'000 ? FieldType::kInteger : FieldType::kInteger64;
+FieldType type_for_places_in(const io::Layer& layer) {
+  // A shapefile's feature has fewer vertices than this, so any part of such a layer gets the type of the
+  // whole.
+  const auto is_shapefile = [](const io::Source& source) {
+    return source.path.ends_with(".shp") || source.path.ends_with(".SHP");
+  };
+  const bool is_narrow = layer.vertices.size() < 1'000'000'000 ||
+                         (!layer.has_tracks && std::ranges::all_of(layer.sources, is_shapefile));
+  return is_narrow ? FieldType::kInteger : FieldType::kInteger64;
 }
 
 void add_along(io::Table& table, const std::string& name, std::span<const double> values,
@@ -49,7 +56,7 @@ void add_fid(io::Table& table, const std::string& prefix, const io::Layer& layer
 
 void add_place(io::Table& table, const std::string& prefix, const io::Layer& layer,
                std::span<const std::int64_t> vertices) {
-  const FieldType count_type = type_for_counts_to(layer.vertices.size());
+  const FieldType count_type = type_for_places_in(layer);
   table.add_group(
       {{prefix + "fid", FieldType::kInteger64}, {prefix + "part", count_type}, {prefix + "arc", count_type}},
       [&layer, vertices, locate = Locator(layer.lines())](std::size_t row, Cell* cells) mutable {

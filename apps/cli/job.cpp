@@ -76,11 +76,15 @@ void Job::read(Writes writes) {
       // A GPU that is missing ends the reading early.
       if (engine_.wait_for(Clock::duration::zero()) == std::future_status::ready) engine_.get();
     };
-    layers_ = io::read_layers(
-        settings_.inputs,
-        {.threads = settings_.engine.threads, .radius_m = settings_.radius_m, .progress = on_progress});
+    const io::ReadContext context{
+        .threads = settings_.engine.threads, .radius_m = settings_.radius_m, .progress = on_progress};
+    if (may_split_a()) ranges_ = io::RangeReader::open(settings_.inputs, context, layers_);
+    if (ranges_) return;
+    layers_.clear();
+    layers_ = io::read_layers(settings_.inputs, context);
   });
-  for (const io::Layer& layer : layers_) summary_.add_input(layer);
+  for (std::size_t i = layers_.size(); i-- > (ranges_ ? 1 : 0);)
+    summary_.add_input(layers_[i], size_of(layers_[i]));
   if (ranks_ != nullptr) check_ranks_agree();
   run_stage("wait for the device", [&](Progress&) { engine_.get(); });
   const std::span named = std::span(layers_).first(has_b_ ? 2 : 1);
@@ -133,6 +137,7 @@ void Job::run_engine(const std::function<void(Engine&)>& work, bool with_bar) {
   }
   const CallReport report = engine.last_call();
   device_name_ = report.device_name;
+  if (ranges_) return;  // The report is of the last range alone.
   if (report.batches > 1) device_name_ += fmt::format(", in {} batches", grouped(report.batches));
   for (const StageTime& stage : report.stages) summary_.add_time("  " + stage.name, stage.seconds);
 }

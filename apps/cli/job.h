@@ -14,9 +14,11 @@
 #include <vector>
 
 #include "geoarc/engine.h"
+#include "geoarc/intersect.h"
 #include "geoarc/io/bytes.h"
 #include "geoarc/io/layer.h"
 #include "geoarc/io/map.h"
+#include "geoarc/io/ranges.h"
 #include "geoarc/io/raster.h"
 #include "geoarc/io/table.h"
 #include "geoarc/io/write.h"
@@ -55,6 +57,12 @@ class Job {
   // Checks the targets, then reads all inputs at once while the engine starts, and snaps them if asked to.
   void read(Writes writes = Writes::kTable);
 
+  // Ranks read only their shares of A where they can. Then a() holds one share at a time inside stream() and
+  // add_up(), and no features outside them. A verb that needs more says so before read().
+  void keep_a_whole() { keeps_a_whole_ = true; }
+  io::LayerSize a_size() const { return ranges_ ? ranges_->size() : size_of(a()); }  // After that work.
+  Operand searched_b();  // B's lines, or an index of them that serves every share.
+
   const io::Layer& input(std::size_t index) const { return layers_.at(index); }
   const io::Layer& a() const { return input(0); }
   const io::Layer& b() const { return input(has_b_ ? 1 : 0); }  // With one input, the same as a().
@@ -69,8 +77,8 @@ class Job {
     return std::move(*result);
   }
 
-  // The same for work on A that ranks can share: it passes the shares on to one call of the engine. Under
-  // stream() it hands its rows to write() and draw() as it goes.
+  // The same for work on A that ranks can share: it passes the shares on to a call of the engine, and may be
+  // called many times. Under stream() it hands its rows to write() and draw() as it goes.
   using SharedWork = std::function<void(Engine&, const Shares&)>;
   void stream(const SharedWork& work, Cut cut = Cut::kPoints) { share(work, cut, rows_leave_room_for_bar()); }
   void add_up(const SharedWork& work) { share(work, Cut::kPoints, true); }
@@ -114,6 +122,9 @@ class Job {
   void write_map();
   void share(const SharedWork& work, Cut cut, bool with_bar);
   void share_among_ranks(const SharedWork& work, Cut cut);
+  bool may_split_a() const;
+  std::vector<FeatureRange> shares(Cut cut) const;
+  void work_on_shares(const SharedWork& work, Engine& engine);
   void check_ranks_agree() const;
   void report_ranks();
   void run_engine(const std::function<void(Engine&)>& work, bool with_bar);
@@ -129,6 +140,9 @@ class Job {
   Clock::time_point start_ = Clock::now();
   std::shared_future<std::unique_ptr<Engine>> engine_;
   std::vector<io::Layer> layers_;
+  bool keeps_a_whole_ = false;
+  std::unique_ptr<io::RangeReader> ranges_;  // Where A is read share by share.
+  std::optional<Index> b_index_;
   std::string device_name_;
   Progress* bar_ = nullptr;  // The current stage's.
   MapLayers map_;

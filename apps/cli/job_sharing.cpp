@@ -10,14 +10,6 @@
 namespace geoarc::cli {
 namespace {
 
-std::vector<FeatureRange> shares_of(const io::Layer& layer, Cut cut, int ranks) {
-  if (layer.vertices.empty() || (cut == Cut::kPoints && layer.kind == io::GeometryKind::kPoints))
-    return cut_shares(std::ssize(layer.vertices), ranks, std::identity());
-  return cut_shares(std::ssize(layer.fids), ranks, [&](std::int64_t feature) {
-    return layer.part_offsets[layer.feature_offsets.empty() ? feature : layer.feature_offsets[feature]];
-  });
-}
-
 double peak_resident_mb() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -30,7 +22,7 @@ bool Job::is_first_rank() const { return ranks_ == nullptr || ranks_->is_first()
 
 // A path may lead to another file on each node.
 void Job::check_ranks_agree() const {
-  std::string outline;
+  std::string outline = ranges_ ? io::bytes_of(ranges_->marks().back()) : "";
   for (const io::Layer& layer : layers_) {
     io::put_value(outline, layer.feature_count());
     io::put_value(outline, layer.vertices.size());
@@ -47,22 +39,64 @@ void Job::share(const SharedWork& work, Cut cut, bool with_bar) {
   run_engine([&](Engine& engine) { work(engine, {}); }, with_bar);
 }
 
+bool Job::may_split_a() const {
+  return ranks_ != nullptr && !keeps_a_whole_ && settings_.map_path.empty() && !settings_.snap_m &&
+         !settings_.own_snap_m[0] && !settings_.own_snap_m[1];
+}
+
+Operand Job::searched_b() {
+  if (!ranges_) return b().lines();
+  if (!b_index_) b_index_.emplace(engine(), b().lines());
+  return *b_index_;
+}
+
+std::vector<FeatureRange> Job::shares(Cut cut) const {
+  if (ranges_) {
+    const std::vector<io::RecordMark>& marks = ranges_->marks();
+    std::vector<FeatureRange> shares = cut_shares(
+        std::ssize(marks) - 1, ranks_->size(), [&](std::int64_t mark) { return marks[mark].bytes_before; });
+    for (FeatureRange& share : shares) share = {marks[share.first].record, marks[share.end].record};
+    return shares;
+  }
+  const io::Layer& layer = a();
+  if (layer.vertices.empty() || (cut == Cut::kPoints && layer.kind == io::GeometryKind::kPoints))
+    return cut_shares(std::ssize(layer.vertices), ranks_->size(), std::identity());
+  return cut_shares(std::ssize(layer.fids), ranks_->size(), [&](std::int64_t feature) {
+    return layer.part_offsets[layer.feature_offsets.empty() ? feature : layer.feature_offsets[feature]];
+  });
+}
+
+void Job::work_on_shares(const SharedWork& work, Engine& engine) {
+  if (!ranges_) return work(engine, [&] { return relay_->next(); });
+  while (const std::optional<FeatureRange> records = relay_->next()) {
+    layers_.front() = {};
+    layers_.front() = ranges_->read(*records);
+    work(engine, {});
+  }
+}
+
 void Job::share_among_ranks(const SharedWork& work, Cut cut) {
   const Clock::time_point start = Clock::now();
   const auto deliver = [this](Record record, std::string_view bytes) {
     if (record == Record::kMap) return map_.merge(bytes);
     use_writer([&](io::TableWriter& writer) { return writer.write_pack(bytes); });
   };
-  Relay relay(*ranks_, shares_of(a(), cut, ranks_->size()), deliver);
-  relay_ = &relay;
+  std::optional<Relay> relay(std::in_place, *ranks_, shares(cut), deliver);
+  relay_ = &*relay;
   try {
-    run_engine([&](Engine& engine) { work(engine, [&] { return relay.next(); }); }, false);
+    run_engine([&](Engine& engine) { work_on_shares(work, engine); }, false);
   } catch (const std::exception&) {
     ranks_->fail(current_failure("geoarc " + verb_));
   }
+  own_work_ = fmt::format("read {} of A, {} in {:.3f} s on {}", counted(a_size().features, "feature"),
+                          counted(relay->shares_taken(), "share"), seconds_since(start), device_name_);
   relay_ = nullptr;
-  own_work_ = fmt::format("{} in {:.3f} s on {}", counted(relay.shares_taken(), "share"),
-                          seconds_since(start), device_name_);
+  run_stage(
+      "wait for other ranks", [&](Progress&) { relay.reset(); }, false);
+  if (!ranges_) return;
+  gather([&] { return ranges_->to_bytes(); }, [&](std::string_view bytes) { ranges_->merge(bytes); });
+  layers_.front() = ranges_->outline();
+  summary_.add_input(a(), a_size());
 }
 
 void Job::gather(const std::function<std::string()>& to_bytes,

@@ -23,16 +23,18 @@ void Summary::add(std::string line) {
   if (!quiet_) lines_.push_back(std::move(line));
 }
 
-void Summary::add_input(const io::Layer& layer) {
+void Summary::add_input(const io::Layer& layer, const io::LayerSize& size) {
+  const std::vector<std::string> later = std::exchange(lines_, {});
   std::string line = fmt::format(
-      "{}: {}, {}", layer.name, counted(layer.feature_count(), layer.has_tracks ? "track" : "feature"),
-      layer.kind == io::GeometryKind::kPoints ? counted(layer.vertices.size(), "point")
-                                              : counted(layer.arc_count(), "arc"));
+      "{}: {}, {}", layer.name, counted(size.features, layer.has_tracks ? "track" : "feature"),
+      layer.kind == io::GeometryKind::kPoints ? counted(size.vertices, "point") : counted(size.arcs, "arc"));
   if (layer.from_file_list) line += ", from " + counted(layer.sources.size(), "file");
   add(std::move(line));
   const bool lost_features = layer.omitted.invalid > 0 || layer.omitted.other_geometry > 0;
-  if (quiet_ && !lost_features) return;
-  for (const std::string& notice : layer.notices) add_notice(notice);
+  if (!quiet_ || lost_features) {
+    for (const std::string& notice : layer.notices) add_notice(notice);
+  }
+  lines_.insert(lines_.end(), later.begin(), later.end());
 }
 
 void Summary::print(bool with_times) const {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "geoarc/engine.h"
-#include "geoarc/io/layer.h"
+#include "geoarc/io/ranges.h"
 #include "geoarc/io/words.h"
 
 namespace geoarc::cli {
@@ -26,7 +26,8 @@ class Summary {
   void add(std::string line);
   // Something left out or changed, which is told even under -q.
   void add_notice(const std::string& notice) { lines_.push_back("note: " + notice); }
-  void add_input(const io::Layer& layer);
+  // Before all other lines, so the last input is added first.
+  void add_input(const io::Layer& layer, const io::LayerSize& size);
   void add_time(std::string stage, double seconds) { times_.push_back({std::move(stage), seconds}); }
   // A line that follows the times.
   void add_detail(std::string line) { details_.push_back(std::move(line)); }

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <filesystem>
 #include <ostream>
@@ -63,6 +66,20 @@ class Mpi : public Cli {
     write_wkt("empty.csv", {});
   }
 
+  // Of lines: one.shp, and two.shp with other columns and a deleted record. Of points and null shapes:
+  // feet.shp.
+  void write_shapefiles() const {
+    const Outcome outcome =
+        run("geoarc densify lines.csv --edge-error 999km -o one.shp && geoarc densify lines.csv --edge-error "
+            "9 --fields name -o two.shp && "
+            "geoarc nearest fixes.csv lines.csv --within 3km -o feet.shp");
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    std::string table = folder.read("two.dbf");
+    const auto byte_at = [&](std::size_t at) { return std::size_t{static_cast<unsigned char>(table[at])}; };
+    table[byte_at(8) + 40 * byte_at(10)] = '*';  // After the header and 40 records.
+    folder.write("two.dbf", table);
+  }
+
   // What a run printed, and then the files out.* and map.png, which it removes.
   std::vector<std::string> results_of(const std::string& command) const {
     const Outcome outcome = run(command);
@@ -86,7 +103,7 @@ class Mpi : public Cli {
 
 struct Case {
   std::string name, arguments;
-  std::vector<int> ranks = {3};
+  std::vector<int> ranks = {3};  // Three also have so little memory that they cut batches and spool rows.
   std::string in_result = "\n";
 };
 
@@ -95,11 +112,13 @@ void PrintTo(const Case& job, std::ostream* out) { *out << job.arguments; }
 class MpiVerb : public Mpi, public testing::WithParamInterface<Case> {};
 
 TEST_P(MpiVerb, GivesTheBytesOfAPlainRun) {
+  if (GetParam().arguments.find(".shp") != std::string::npos) write_shapefiles();
   const std::string command = "geoarc " + GetParam().arguments;
   const std::vector<std::string> plain = results_of(command);
   ASSERT_THAT(plain.back(), HasSubstr(GetParam().in_result));
   for (const int ranks : GetParam().ranks) {
-    const std::vector<std::string> shared = results_of(mpirun(ranks) + command);
+    const std::vector<std::string> shared =
+        results_of(mpirun(ranks) + command + (ranks == 3 ? " --memory 8K" : ""));
     EXPECT_EQ(shared.front(), plain.front()) << ranks << " ranks";
     EXPECT_TRUE(shared == plain) << ranks << " ranks";
   }
@@ -122,13 +141,19 @@ std::vector<Case> cases() {
       {"PointsInZones", "clip groups.csv zones.csv", {2}},
       {"PointTotals", "clip fixes.csv zones.csv --total"},
       {"Nearest", "nearest fixes.csv lines.csv --within 3km -o out.csv"},
-      {"OnArc", "on-arc fixes.csv lines.csv --tolerance 2km", {2}},
+      {"OnArc", "on-arc fixes.csv lines.csv --tolerance 2km"},
       {"Length", "length lines.csv"},
       {"TotalLength", "length lines.csv --total", {2}},
       {"Densify", "densify mixed.csv --edge-error 1km", {3}, "POLYGON"},
       {"DensifyPoints", "densify groups.csv", {2}, "MULTIPOINT"},
       {"BinLines", "bin lines.csv --cell 0.5 -o out.tif", {3}, "II*"},
       {"BinValues", "bin fixes.csv --cell 4 --value depth", {2}, "mean"},
+      {"ReadInShares", "intersect one.shp zones.csv --measures", {2, 3}, "overlap"},
+      {"ListInShares", "intersect '???.shp' zones.csv --fields all -o out.fgb", {3}, "two.shp"},
+      {"ListWithoutFields", "length '???.shp'", {2}, "two.shp"},
+      {"VisitsInShares", "clip one.shp zones.csv", {2}, "outside"},
+      {"PointsInShares", "nearest feet.shp lines.csv --within 1km"},
+      {"GridInShares", "bin feet.shp --cell 2 -o out.tif", {2}, "II*"},
       {"Validate", "validate mixed.csv zones.csv", {2}},
   };
 }
@@ -152,6 +177,29 @@ TEST_F(Mpi, AFailureOfOneRankEndsAll) {
                      "sh -c 'cd $(echo . / | cut -d\" \" -f$((OMPI_COMM_WORLD_RANK + 1))); exec geoarc "
                      "length lines.csv -o out.csv'",
                  "no such file.\nThat was rank 1");
+}
+
+TEST_F(Mpi, RanksReadOnlyTheirShares) {
+  write_shapefiles();
+  const std::string report = run(mpirun(2) + "geoarc intersect one.shp zones.csv --count --timing").err;
+  const auto read_by = [&](const std::string& rank) {
+    return std::stoi(report.substr(report.find("read ", report.find(rank)) + 5));
+  };
+  EXPECT_GT(read_by("rank 0"), 0);
+  EXPECT_GT(read_by("rank 1"), 0);
+  EXPECT_EQ(read_by("rank 0") + read_by("rank 1"), 90);
+}
+
+TEST_F(Mpi, ABadFeatureThatOneRankReadsEndsAll) {
+  write_shapefiles();
+  std::string shapes = folder.read("one.shp");
+  const auto latitude = std::bit_cast<std::array<char, 8>>(95.0);
+  std::ranges::copy(latitude, shapes.end() - 8);
+  folder.write("one.shp", shapes);
+  const std::string command = "geoarc intersect one.shp zones.csv -o out.csv";
+  const std::string message = run(command).err;
+  ASSERT_THAT(message, HasSubstr("feature 89"));
+  expect_failure(mpirun(3) + command, message);
 }
 
 TEST_F(Mpi, RefusesStandardInput) {

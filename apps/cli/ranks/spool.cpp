@@ -6,8 +6,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
-#include <filesystem>
 #include <system_error>
 #include <utility>
 
@@ -25,16 +23,6 @@ void check(bool succeeded) {
                                 std::generic_category().message(errno)));
 }
 
-int open_nameless_file() {
-  std::error_code error;
-  std::string name = std::filesystem::temp_directory_path(error) / "geoarc-XXXXXX";
-  errno = error.value();
-  const int descriptor = error ? -1 : mkostemp(name.data(), O_CLOEXEC);
-  check(descriptor >= 0);
-  unlink(name.c_str());
-  return descriptor;
-}
-
 // `transfer` is pread or pwrite.
 template <class Transfer, class Byte>
 void transfer_all(const Transfer& transfer, int descriptor, Byte* bytes, std::size_t count,
@@ -48,13 +36,9 @@ void transfer_all(const Transfer& transfer, int descriptor, Byte* bytes, std::si
 
 }  // namespace
 
-Spool::~Spool() {
-  if (descriptor_ >= 0) ::close(descriptor_);
-}
-
 Spool::Entry Spool::file(const std::string& message) {
-  if (descriptor_ < 0) descriptor_ = open_nameless_file();
-  transfer_all(pwrite, descriptor_, message.data(), message.size(), file_bytes_);
+  if (!file_) file_.emplace();
+  transfer_all(pwrite, file_->descriptor(), message.data(), message.size(), file_bytes_);
   return {.held = {},
           .offset = std::exchange(file_bytes_, file_bytes_ + message.size()),
           .filed_bytes = message.size()};
@@ -87,9 +71,9 @@ std::optional<std::string> Spool::pop() {
   lock.unlock();
   if (entry.filed_bytes == 0) return std::move(entry.held);
   std::string message(entry.filed_bytes, '\0');
-  transfer_all(pread, descriptor_, message.data(), message.size(), entry.offset);
+  transfer_all(pread, file_->descriptor(), message.data(), message.size(), entry.offset);
   // Gives the space back, where the file system can.
-  fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(entry.offset),
+  fallocate(file_->descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(entry.offset),
             static_cast<off_t>(entry.filed_bytes));
   return message;
 }

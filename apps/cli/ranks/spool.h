@@ -8,16 +8,13 @@
 #include <optional>
 #include <string>
 
+#include "engine/src/spill_file.h"
+
 namespace geoarc::cli {
 
 class Spool {
  public:
-  Spool() = default;
-  Spool(const Spool&) = delete;
-  Spool& operator=(const Spool&) = delete;
-  ~Spool();
-
-  // It never waits for the reader. Throws OutputError if the temporary folder is missing or full.
+  // It never waits for the reader. Throws Error if the temporary folder is missing or full.
   void push(std::string message);
   void close();
 
@@ -37,7 +34,7 @@ class Spool {
   std::deque<Entry> entries_;
   std::size_t held_bytes_ = 0;
   bool is_closed_ = false;
-  int descriptor_ = -1;
+  std::optional<SpillFile> file_;
   std::size_t file_bytes_ = 0;
 };
 

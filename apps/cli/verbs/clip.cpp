@@ -122,7 +122,7 @@ void gather(const Job& job, PointTally& tally) {
 }
 
 void summarise(Job& job, const PointTally& tally) {
-  const std::size_t points = job.a().vertices.size();
+  const std::size_t points = job.a_size().vertices;
   job.summary().add(fmt::format("Of {}, {} in one zone, {} in several and {} in none",
                                 counted(points, "point"), grouped(tally.in_some - tally.in_several),
                                 grouped(tally.in_several), grouped(points - tally.in_some)));

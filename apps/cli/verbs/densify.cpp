@@ -152,6 +152,7 @@ class Densify final : public Verb {
     reading.keep_zm = true;
     const bool keeps_names = reading.fields.empty();
     if (keeps_names) reading.fields = {"all"};
+    job.keep_a_whole();  // The type of geometry depends on every feature.
     job.read();
     const io::Layer& layer = job.a();
     const io::ShapeType type = shape_type(layer);

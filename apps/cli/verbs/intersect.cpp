@@ -62,6 +62,7 @@ class Intersect final : public Verb {
     check_usage(job);
     if (geometry_ == Geometry::kLine) query_.cross = query_.touch = false;
     for (io::Input& input : job.settings().inputs) input.options.keep_zm = with_measures_;
+    if (!job.has_b() || std::isfinite(query_.max_dt)) job.keep_a_whole();
     if (grid_.is_wanted()) {
       grid_.read(job);
     } else {
@@ -112,7 +113,7 @@ class Intersect final : public Verb {
   void write_counts(Job& job) const {
     ContactCounts counts;
     job.add_up([&](Engine& engine, const Shares& shares) {
-      counts += job.has_b() ? count_contacts(engine, job.a().lines(), job.b().lines(), query_, shares)
+      counts += job.has_b() ? count_contacts(engine, job.a().lines(), job.searched_b(), query_, shares)
                             : count_contacts(engine, job.a().lines(), query_, shares);
     });
     job.gather(counts);
@@ -126,7 +127,7 @@ class Intersect final : public Verb {
 
   void write_grid(Job& job) const {
     const Cells cells = grid_.fill(job, Binned::kCounts, [&](Bins& bins, const Shares& shares) {
-      job.has_b() ? bins.add_contacts(job.a().lines(), job.b().lines(), query_, shares)
+      job.has_b() ? bins.add_contacts(job.a().lines(), job.searched_b(), query_, shares)
                   : bins.add_contacts(job.a().lines(), query_, shares);
     });
     const std::uint64_t contacts = std::reduce(cells.count.begin(), cells.count.end());
@@ -145,7 +146,7 @@ class Intersect final : public Verb {
       write_batch(job, batch, features);
     };
     job.stream([&](Engine& engine, const Shares& shares) {
-      job.has_b() ? intersect(engine, job.a().lines(), job.b().lines(), query_, {take, shares})
+      job.has_b() ? intersect(engine, job.a().lines(), job.searched_b(), query_, {take, shares})
                   : intersect(engine, job.a().lines(), query_, {take, shares});
     });
     tally.summarise();

@@ -94,7 +94,7 @@ void summarise(Job& job, const FeetTally& tally, double reach_m) {
   const auto& [in_reach, least_m, greatest_m] = tally;
   if (std::isfinite(reach_m)) {
     job.summary().add(fmt::format("Within {} m: {} of {}", reach_m, grouped(in_reach),
-                                  counted(job.a().vertices.size(), "point")));
+                                  counted(job.a_size().vertices, "point")));
   }
   if (in_reach > 0) job.summary().add(fmt::format("Distances: from {:.9g} to {:.9g} m", least_m, greatest_m));
   if (std::ranges::count(job.b().part_roles, io::PartRole::kOuterRing) > 0) {
@@ -151,7 +151,7 @@ class Nearest final : public Verb {
     job.read();
     query_.sphere = job.sphere();
     write_feet(job, query_.within_m, [&](Engine& engine, const Stream<Feet>& rows) {
-      nearest(engine, job.a().points(), job.b().lines(), query_, rows);
+      nearest(engine, job.a().points(), job.searched_b(), query_, rows);
     });
   }
 
@@ -179,7 +179,7 @@ class OnArc final : public Verb {
     job.read();
     query_.sphere = job.sphere();
     write_feet(job, query_.tolerance_m, [&](Engine& engine, const Stream<Feet>& rows) {
-      on_arc(engine, job.a().points(), job.b().lines(), query_, rows);
+      on_arc(engine, job.a().points(), job.searched_b(), query_, rows);
     });
   }
 

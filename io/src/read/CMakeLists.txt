@@ -23,6 +23,7 @@ target_sources(geoarc_io PRIVATE
   piece_builder.cpp
   placement.cpp
   plain_shapefile.cpp
+  ranges.cpp
   read.cpp
   rows.cpp
   screen.cpp

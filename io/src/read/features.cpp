@@ -141,6 +141,7 @@ Piece read_features(const FileJob& job, OGRLayerH layer, GdalSession& session,
   const std::int64_t first_fid = fid_column.empty() ? 0 : 1;
   std::int64_t end_fid = first_fid + count;
   OGR_L_ResetReading(layer);
+  if (job.records && job.records->first > 0) OGR_L_SetNextByIndex(layer, job.records->first);
   for (std::int64_t read = 0;; ++read) {
     const FeatureOwner feature(OGR_L_GetNextFeature(layer));
     if (is_filtered && read == 0) check_condition(job, session);  // A database first looks at it now.
@@ -150,6 +151,7 @@ Piece read_features(const FileJob& job, OGRLayerH layer, GdalSession& session,
     }
     if (!feature) break;
     const std::int64_t fid = OGR_F_GetFID(feature.get()) == OGRNullFID ? read : OGR_F_GetFID(feature.get());
+    if (job.records && fid >= job.records->end) break;
     if (fid < INT64_MAX) end_fid = std::max(end_fid, fid + 1);
     const FeatureRecord record(feature.get(), schema);
     if (const std::optional<std::string> fault = find_geojson_fault(feature.get())) {

@@ -12,6 +12,7 @@
 
 #include "geoarc/io/layer.h"
 #include "geoarc/io/read.h"
+#include "geoarc/stream.h"
 
 namespace geoarc::io {
 
@@ -26,7 +27,8 @@ struct FileJob {
   std::string path;  // For GDAL, whose virtual paths reach into archives and memory.
   ReadOptions options;
   int threads = 1;
-  std::function<void(double)> advance;  // Hears what further fraction of the file has been read.
+  std::function<void(double)> advance;    // Hears what further fraction of the file has been read.
+  std::optional<FeatureRange> records{};  // Of a shapefile, only these.
 
   [[noreturn]] void fail(const std::string& reason) const { throw InputError(name + ": " + reason); }
 };

@@ -39,8 +39,12 @@ class LocalFile {
   const char* read(std::size_t begin, std::size_t end, Buffer<char>& bytes) const {
     bytes.truncate(0);
     const std::size_t count = end - begin;
-    require(pread(descriptor_, bytes.extend(count), count, static_cast<off_t>(begin)) ==
-            static_cast<ssize_t>(count));
+    char* const room = bytes.extend(count);
+    for (std::size_t done = 0; done < count;) {  // One call reads at most 2 GB.
+      const ssize_t more = pread(descriptor_, room + done, count - done, static_cast<off_t>(begin + done));
+      require(more > 0);
+      done += static_cast<std::size_t>(more);
+    }
     return bytes.data();
   }
 
@@ -75,8 +79,13 @@ class PlainReader {
     const Wanted wanted = job.options.wanted;
     require(type_ == kLineShape ? wanted == Wanted::kLines || wanted == Wanted::kLinesOrPoints
                                 : type_ == kPointShape && wanted != Wanted::kPolygons);
-    index_ = read_bytes(job, shx_path);
-    records_ = (word_count_in_bytes(index_.data() + 24) - kShapeHeaderBytes) / kIndexEntryBytes;
+    const LocalFile shx(shx_path);
+    all_records_ = (word_count_in_bytes(shx.read(0, kShapeHeaderBytes, header) + 24) - kShapeHeaderBytes) /
+                   kIndexEntryBytes;
+    first_record_ = job.records ? static_cast<std::size_t>(job.records->first) : 0;
+    records_ = job.records ? static_cast<std::size_t>(job.records->end) - first_record_ : all_records_;
+    const std::size_t first_entry = kShapeHeaderBytes + first_record_ * kIndexEntryBytes;
+    shx.read(first_entry, first_entry + records_ * kIndexEntryBytes, index_);
     if (const auto dbf_path = find_sidecar(job.path, "dbf")) {
       dbf_layout_ = DbfLayout(dbf_.emplace(*dbf_path).read(0, kDbfHeaderBytes, header));
     }
@@ -85,7 +94,8 @@ class PlainReader {
 
   Piece read() {
     // Room for the most there can be, so that no column moves while threads fill it.
-    const std::size_t most_vertices = batches_.empty() ? 0 : batches_.back().end_byte / sizeof(LonLat);
+    const std::size_t most_vertices =
+        batches_.empty() ? 0 : (batches_.back().end_byte - batches_.front().first_byte) / sizeof(LonLat);
     vertices_.reserve(most_vertices);
     part_offsets_.reserve(records_ + 1);
     feature_offsets_.reserve(records_ + 1);
@@ -98,12 +108,12 @@ class PlainReader {
 
  private:
   const char* index_entry(std::size_t record) const {
-    return index_.data() + kShapeHeaderBytes + record * kIndexEntryBytes;
+    return index_.data() + (record - first_record_) * kIndexEntryBytes;
   }
 
   void plan_batches() {
     std::size_t previous_end = kShapeHeaderBytes;
-    for (std::size_t record = 0; record < records_; ++record) {
+    for (std::size_t record = first_record_; record < first_record_ + records_; ++record) {
       const std::size_t begin = word_count_in_bytes(index_entry(record));
       require(begin >= previous_end);
       previous_end = begin + kRecordHeaderBytes + word_count_in_bytes(index_entry(record) + 4);
@@ -224,7 +234,7 @@ class PlainReader {
     layer.fids = fids_.release();
     if (parts != layer.feature_count()) layer.feature_offsets = feature_offsets_.release();
     layer.omitted.without_geometry = static_cast<std::int64_t>(records_ - layer.feature_count());
-    piece.end_fid = static_cast<std::int64_t>(records_);
+    piece.end_fid = static_cast<std::int64_t>(all_records_);
     piece.survey = merge_surveys(surveys);
     return piece;
   }
@@ -237,7 +247,8 @@ class PlainReader {
   DbfLayout dbf_layout_;
   Buffer<char> index_;
   std::size_t type_ = 0;
-  std::size_t records_ = 0;
+  std::size_t all_records_ = 0;
+  std::size_t first_record_ = 0, records_ = 0;  // Those to read.
   std::vector<Batch> batches_;
   std::atomic<std::size_t> next_batch_ = 0;
   std::atomic<std::size_t> turn_ = 0;

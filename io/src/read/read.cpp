@@ -10,6 +10,7 @@
 #include "read/assembly.h"
 #include "read/crs.h"
 #include "read/formats.h"
+#include "read/outline.h"
 #include "read/placement.h"
 #include "read/screen.h"
 #include "read/tasks.h"
@@ -179,12 +180,15 @@ void check_gap_options(std::span<const Input> inputs, const std::vector<Layer>& 
 
 }  // namespace
 
-std::vector<Layer> read_layers(std::span<const Input> inputs, const ReadContext& context) {
+std::vector<Layer> read_inputs(std::span<const Input> inputs, const ReadContext& context, Outline* outline) {
   if (inputs.empty()) return {};
   const int threads = context.threads > 0 ? context.threads : available_threads();
   Progress progress(context.progress);
   std::vector<bool> is_list;
   std::vector<InputFile> files = list_jobs(inputs, threads, progress, is_list);
+  const auto outlined = std::span(
+      files.begin(), outline == nullptr ? files.begin() : std::ranges::find(files, 1, &InputFile::input));
+  for (InputFile& file : outlined) file.job.records.emplace();
   run_tasks(files.size(), threads,
             [&](std::size_t index) { files[index].piece = read_file(files[index].job); });
   check_named(files);
@@ -194,6 +198,11 @@ std::vector<Layer> read_layers(std::span<const Input> inputs, const ReadContext&
   datum.radius_m = context.radius_m.value_or(datum.radius_m);
   run_tasks(files.size(), threads,
             [&](std::size_t index) { place_on_datum(files[index].job, datum, files[index].piece); });
+  for (const InputFile& file : outlined) {
+    outline->jobs.emplace_back(file.job).advance = [](double) {};
+    outline->pieces.push_back(file.piece);
+    outline->datum = datum;
+  }
 
   std::vector<Layer> layers;
   for (std::size_t input = 0; input < inputs.size(); ++input) {
@@ -209,6 +218,10 @@ std::vector<Layer> read_layers(std::span<const Input> inputs, const ReadContext&
   check_gap_options(inputs, layers);
   progress.finish();
   return layers;
+}
+
+std::vector<Layer> read_layers(std::span<const Input> inputs, const ReadContext& context) {
+  return read_inputs(inputs, context, nullptr);
 }
 
 Layer read_layer(const std::string& name, const ReadOptions& options, const ReadContext& context) {

@@ -1,0 +1,65 @@
+// Reads a job's first input a range of records at a time, so that several processes can each hold a part of
+// it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "geoarc/io/read.h"
+#include "geoarc/stream.h"
+
+namespace geoarc::io {
+
+struct LayerSize {
+  std::size_t features = 0, vertices = 0, arcs = 0;
+};
+
+inline LayerSize size_of(const Layer& layer) {
+  return {layer.feature_count(), layer.vertices.size(), layer.arc_count()};
+}
+
+// A place where the input can be cut. Records are counted over all its files.
+struct RecordMark {
+  std::int64_t record = 0;
+  std::int64_t bytes_before = 0;
+};
+
+class RangeReader {
+ public:
+  // Sets `layers` as read_layers() would, but the first has its columns and no features. Null unless that
+  // input is local shapefiles of two-dimensional points or lines, and no option makes one record depend on
+  // another.
+  static std::unique_ptr<RangeReader> open(std::span<const Input> inputs, const ReadContext& context,
+                                           std::vector<Layer>& layers);
+
+  RangeReader(const RangeReader&) = delete;
+  RangeReader& operator=(const RangeReader&) = delete;
+  ~RangeReader();
+
+  // Ascending, from the start of the input to its end.
+  const std::vector<RecordMark>& marks() const;
+
+  // The features of these records, with the fids, sources and columns that they have in the whole layer.
+  Layer read(const FeatureRange& records);
+
+  // What the ranges read so far have shown, for merge() in another process with the same input.
+  std::string to_bytes() const;
+  void merge(std::string_view bytes);
+
+  // Once all ranges are read or merged: a layer without features, with the whole one's omissions and notices.
+  Layer outline() const;
+  LayerSize size() const;
+
+ private:
+  struct State;
+  explicit RangeReader(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace geoarc::io
