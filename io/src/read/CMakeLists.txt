@@ -1,8 +1,3 @@
-find_path(GEOARC_LIBCSV_INCLUDE_DIR csv.h REQUIRED)
-find_library(GEOARC_LIBCSV csv REQUIRED)
-target_include_directories(geoarc_io SYSTEM PRIVATE ${GEOARC_LIBCSV_INCLUDE_DIR})
-target_link_libraries(geoarc_io PRIVATE ${GEOARC_LIBCSV})
-
 target_sources(geoarc_io PRIVATE
   assembly.cpp
   cells.cpp

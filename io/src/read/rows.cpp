@@ -1,29 +1,13 @@
 #include "read/rows.h"
 
 #include <algorithm>
-#include <new>
 
 namespace geoarc::io {
-namespace {
-
-constexpr unsigned char kLenient = CSV_REPALL_NL | CSV_EMPTY_IS_NULL;
-constexpr unsigned char kStrict = kLenient | CSV_STRICT;
-
-}  // namespace
 
 RowReader::RowReader(std::string_view text, std::size_t begin, char delimiter)
-    : text_(text),
-      position_(begin),
-      next_line_feed_(text.find('\n', begin)),
-      merges_delimiters_(delimiter == ' ') {
-  constexpr std::size_t kGrowthBytes = 65536;
-  csv_init(&parser_, kStrict);
-  csv_set_delim(&parser_, static_cast<unsigned char>(delimiter));
-  csv_set_blk_size(&parser_, kGrowthBytes);
+    : text_(text), position_(begin), next_line_feed_(text.find('\n', begin)), delimiter_(delimiter) {
   cell_ends_.push_back(0);
 }
-
-RowReader::~RowReader() { csv_free(&parser_); }
 
 std::string_view RowReader::peek_line() {
   if (next_line_feed_ < position_) next_line_feed_ = text_.find('\n', position_);
@@ -36,43 +20,53 @@ std::string_view RowReader::peek_line() {
 
 void RowReader::read_row() {
   row_offset_ = position_;
-  row_ended_ = false;
   cells_.truncate(0);
   cell_ends_.truncate(1);
-  while (!row_ended_ && !at_end()) {
-    const std::string_view line = peek_line();
-    position_ += line.size();
-    // No exception may pass through libcsv, so its callbacks get all the room that they can need.
-    cells_.make_room(position_ - row_offset_);
-    cell_ends_.make_room(line.size() + 1);
-    feed(line);
+  for (;; ++position_) {
+    skip_padding();
+    bool is_cell = true;
+    if (is_at('"')) {
+      read_quoted_cell();
+    } else {
+      const std::string_view cell = read_bare_cell();
+      cells_.append(cell);
+      is_cell = !cell.empty() || (delimiter_ != ' ' && (size() > 0 || is_at(delimiter_)));
+    }
+    if (is_cell) cell_ends_.push_back(cells_.size());
+    if (!is_at(delimiter_)) break;
   }
-  if (!row_ended_) feed("\n");
-  if (!row_ended_) throw QuoteError(row_offset_, true);
+  if (is_at('\r')) ++position_;
+  if (is_at('\n')) ++position_;
 }
 
-void RowReader::feed(std::string_view bytes) {
+void RowReader::skip_padding() {
+  while (!at_end() && is_padding(text_[position_])) ++position_;
+}
+
+// A quote within it, as in 15", is only text.
+std::string_view RowReader::read_bare_cell() {
+  const std::string_view rest = text_.substr(position_);
+  const auto ends_cell = [this](char letter) {
+    return letter == delimiter_ || letter == '\n' || letter == '\r';
+  };
+  std::string_view cell(rest.begin(), std::ranges::find_if(rest, ends_cell));
+  position_ += cell.size();
+  while (!cell.empty() && is_padding(cell.back())) cell.remove_suffix(1);
+  return cell;
+}
+
+void RowReader::read_quoted_cell() {
   for (;;) {
-    bytes.remove_prefix(csv_parse(&parser_, bytes.data(), bytes.size(), end_cell, end_row, this));
-    if (bytes.empty()) return;
-    if (csv_error(&parser_) != CSV_EPARSE) throw std::bad_alloc();
-    if (parser_.quoted != 0) throw QuoteError(row_offset_, false);
-    // A quote within a bare cell, as in 15", is only text.
-    csv_set_opts(&parser_, kLenient);
-    bytes.remove_prefix(csv_parse(&parser_, bytes.data(), 1, end_cell, end_row, this));
-    csv_set_opts(&parser_, kStrict);
+    const std::size_t first = position_ + 1;
+    const std::size_t quote = text_.find('"', first);
+    if (quote == std::string_view::npos) throw QuoteError(row_offset_, true);
+    cells_.append(text_.substr(first, quote - first));
+    position_ = quote + 1;
+    if (!is_at('"')) break;
+    cells_.push_back('"');
   }
-}
-
-void RowReader::end_cell(void* bytes, std::size_t size, void* reader) noexcept {
-  auto& self = *static_cast<RowReader*>(reader);
-  if (bytes == nullptr && self.merges_delimiters_) return;
-  self.cells_.append({static_cast<const char*>(bytes), size});
-  self.cell_ends_.push_back(self.cells_.size());
-}
-
-void RowReader::end_row(int /*terminator*/, void* reader) noexcept {
-  static_cast<RowReader*>(reader)->row_ended_ = true;
+  skip_padding();
+  if (!is_at_cell_end()) throw QuoteError(row_offset_, false);
 }
 
 std::size_t line_number(std::string_view text, std::size_t offset) {

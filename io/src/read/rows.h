@@ -1,7 +1,5 @@
-// Splits a table's text into rows and cells, with libcsv.
+// Splits a table's text into rows and cells. Blanks round a cell are dropped.
 #pragma once
-
-#include <csv.h>
 
 #include <cstddef>
 #include <exception>
@@ -23,9 +21,6 @@ class RowReader {
  public:
   // Reads `text` from `begin`. With a space as the delimiter, any run of spaces is one.
   RowReader(std::string_view text, std::size_t begin, char delimiter);
-  RowReader(const RowReader&) = delete;
-  RowReader& operator=(const RowReader&) = delete;
-  ~RowReader();
 
   bool at_end() const { return position_ >= text_.size(); }
   std::size_t position() const { return position_; }
@@ -48,17 +43,18 @@ class RowReader {
   }
 
  private:
-  static void end_cell(void* bytes, std::size_t size, void* reader) noexcept;
-  static void end_row(int terminator, void* reader) noexcept;
-  void feed(std::string_view bytes);
+  bool is_at(char letter) const { return !at_end() && text_[position_] == letter; }
+  bool is_at_cell_end() const { return at_end() || is_at(delimiter_) || is_at('\n') || is_at('\r'); }
+  bool is_padding(char letter) const { return (letter == ' ' || letter == '\t') && letter != delimiter_; }
+  void skip_padding();
+  std::string_view read_bare_cell();
+  void read_quoted_cell();
 
   std::string_view text_;
   std::size_t position_;
   std::size_t row_offset_ = 0;
   std::size_t next_line_feed_ = 0;  // Kept, because a file with old Mac line ends has none.
-  bool merges_delimiters_;
-  bool row_ended_ = false;
-  csv_parser parser_{};
+  char delimiter_;
   Buffer<char> cells_;
   Buffer<std::size_t> cell_ends_;
 };
