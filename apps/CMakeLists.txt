@@ -1,6 +1,9 @@
 if(GEOARC_IO)
   add_subdirectory(cli)
 endif()
+if(GEOARC_PYTHON)
+  add_subdirectory(python)
+endif()
 
 option(GEOARC_BENCH "Build geoarc-bench" ${PROJECT_IS_TOP_LEVEL})
 if(GEOARC_BENCH)

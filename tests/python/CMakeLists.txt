@@ -1,0 +1,6 @@
+find_package(Python REQUIRED COMPONENTS Interpreter)
+
+add_test(NAME python
+  COMMAND Python::Interpreter -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(python PROPERTIES ENVIRONMENT
+  "PYTHONPATH=${PROJECT_BINARY_DIR}/python;GEOARC_COMMAND=$<$<BOOL:${GEOARC_IO}>:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/geoarc>")
