@@ -8,3 +8,12 @@ function(geoarc_compile_options target)
   endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
 endfunction()
+
+function(geoarc_link_fmt target)
+  find_package(fmt REQUIRED)
+  target_link_libraries(${target} PRIVATE fmt::fmt)
+  if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+    # Keeps fmt::format in fmt/core.h, which in older versions compiles far faster than fmt/format.h.
+    target_compile_definitions(${target} PRIVATE FMT_DEPRECATED_HEAVY_CORE)
+  endif()
+endfunction()

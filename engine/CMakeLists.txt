@@ -92,4 +92,14 @@ target_link_options(geoarc_engine PRIVATE LINKER:-z,nodelete LINKER:--version-sc
 if(GEOARC_WITH_CUDA)
   target_sources(geoarc_engine PRIVATE ${executor}/gpu.cpp)
   target_link_libraries(geoarc_engine PRIVATE CUDA::cudart_static)
+
+  # What geoarc/device.cuh declares. Only programs that call it need to link it.
+  add_library(geoarc_device STATIC src/device.cu)
+  add_library(geoarc::device ALIAS geoarc_device)
+  geoarc_cuda_options(geoarc_device)
+  set_target_properties(geoarc_device PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+  target_compile_definitions(geoarc_device PRIVATE GEOARC_TARGET=device_library)
+  target_include_directories(geoarc_device
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+    PRIVATE ${PROJECT_SOURCE_DIR})
 endif()

@@ -1,5 +1,4 @@
 find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
 add_executable(geoarc
@@ -39,6 +38,9 @@ add_executable(geoarc
 geoarc_compile_options(geoarc)
 target_include_directories(geoarc PRIVATE . ${PROJECT_SOURCE_DIR})
 target_link_libraries(geoarc PRIVATE geoarc::io CLI11::CLI11 fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+geoarc_link_fmt(geoarc)
+target_include_directories(geoarc PRIVATE .)
+target_link_libraries(geoarc PRIVATE geoarc::io CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
 
 # Only a run of several ranks loads this module, from beside geoarc_io, so no other needs MPI.
 if(GEOARC_MPI)

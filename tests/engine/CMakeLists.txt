@@ -19,12 +19,20 @@ add_executable(geoarc-engine-tests
   nearest_known_test.cpp
   nearest_property_test.cpp
   snap_test.cpp
+  threads_test.cpp
   tracks_test.cpp
   validate_test.cpp
 )
 geoarc_compile_options(geoarc-engine-tests)
 target_compile_options(geoarc-engine-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 target_link_libraries(geoarc-engine-tests PRIVATE geoarc_test_support GTest::gtest_main)
+if(GEOARC_WITH_CUDA)
+  # As a caller might compile it.
+  target_sources(geoarc-engine-tests PRIVATE device_kernels.cu device_test.cpp)
+  set_source_files_properties(device_kernels.cu PROPERTIES COMPILE_OPTIONS "--fmad=true;--use_fast_math")
+  set_target_properties(geoarc-engine-tests PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_STANDARD 20)
+  target_link_libraries(geoarc-engine-tests PRIVATE geoarc::device CUDA::cudart_static)
+endif()
 
 # Few processes, since each pays for the oracle's answers, and for starting CUDA.
 set(instruction_sets */portable:*/avx2:*/avx512)

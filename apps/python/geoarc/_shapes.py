@@ -7,6 +7,7 @@ import shapely
 
 from ._layers import LINE, NO_OFFSETS, POINT, POLYGON, Array, Layer, offsets_of
 
+_DIMENSION_OF_TYPE = np.array([POINT, LINE, LINE, POLYGON], np.int8)  # The second line is a LinearRing.
 MULTI_TYPES = [kind for kind in shapely.GeometryType if kind.name.startswith("MULTI")]
 
 
@@ -24,12 +25,12 @@ def to_layer(geometries: Array) -> Layer:
     """A missing or empty geometry is a feature with no parts."""
     # Shapely copies each member that it hands out, so only shapes that have several are taken apart.
     parts, features = geometries, np.arange(len(geometries))
-    while (nested := shapely.get_type_id(parts) >= shapely.GeometryType.MULTIPOINT).any():
+    while (nested := (types := shapely.get_type_id(parts)) >= shapely.GeometryType.MULTIPOINT).any():
         parts, sources = _split(parts, nested, shapely.get_parts)
         features = features[sources]
-    dimensions = shapely.get_dimensions(parts)
+    dimensions = _DIMENSION_OF_TYPE[types]
     polygons = np.arange(len(parts))
-    if (holed := shapely.get_num_interior_rings(parts) > 0).any():
+    if (dimensions == POLYGON).any() and (holed := shapely.get_num_interior_rings(parts) > 0).any():
         parts, polygons = _split(parts, holed, shapely.get_rings)
     sizes = shapely.get_num_coordinates(parts)
     polygons = polygons[sizes > 0]

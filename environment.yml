@@ -1,0 +1,32 @@
+# All that geoarc needs to build and pass its tests, bar CUDA. See CONTRIBUTING.md.
+name: geoarc
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cairo
+  - cli11
+  - cmake
+  - cxx-compiler
+  - expat  # For Cairo: its pkg-config file needs each package so marked.
+  - fmt
+  - fonts-conda-forge
+  - freetype  # For Cairo.
+  - geographiclib-cpp
+  - glib  # For Cairo.
+  - gmock
+  - gtest
+  - libgdal-core
+  - mpfr
+  - ninja
+  - pkg-config
+  - xorg-xorgproto  # For Cairo.
+  - zlib  # For Cairo.
+  # The Python package and its tests.
+  - geopandas-base
+  - nanobind
+  - pyogrio
+  - pyproj
+  - pytest
+  - python
+  - scikit-build-core
