@@ -83,6 +83,9 @@ class Job {
   void stream(const SharedWork& work, Cut cut = Cut::kPoints) { share(work, cut, rows_leave_room_for_bar()); }
   void add_up(const SharedWork& work) { share(work, Cut::kPoints, true); }
 
+  // For work that pays a fixed cost for each share: how many of A's vertices would hide it.
+  void want_shares_of(std::size_t vertices) { share_vertices_ = static_cast<std::int64_t>(vertices); }
+
   bool is_first_rank() const;
 
   // After shared work, gives the first rank's merge() each other rank's to_bytes(). A plain run calls
@@ -140,6 +143,7 @@ class Job {
   Clock::time_point start_ = Clock::now();
   std::shared_future<std::unique_ptr<Engine>> engine_;
   std::vector<io::Layer> layers_;
+  std::int64_t share_vertices_ = 0;
   bool keeps_a_whole_ = false;
   std::unique_ptr<io::RangeReader> ranges_;  // Where A is read share by share.
   std::optional<Index> b_index_;

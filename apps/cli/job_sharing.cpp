@@ -53,15 +53,16 @@ Operand Job::searched_b() {
 std::vector<FeatureRange> Job::shares(Cut cut) const {
   if (ranges_) {
     const std::vector<io::RecordMark>& marks = ranges_->marks();
-    std::vector<FeatureRange> shares = cut_shares(
-        std::ssize(marks) - 1, ranks_->size(), [&](std::int64_t mark) { return marks[mark].bytes_before; });
+    std::vector<FeatureRange> shares =
+        cut_shares(std::ssize(marks) - 1, ranks_->size(), share_vertices_ * std::int64_t{sizeof(LonLat)},
+                   [&](std::int64_t mark) { return marks[mark].bytes_before; });
     for (FeatureRange& share : shares) share = {marks[share.first].record, marks[share.end].record};
     return shares;
   }
   const io::Layer& layer = a();
   if (layer.vertices.empty() || (cut == Cut::kPoints && layer.kind == io::GeometryKind::kPoints))
-    return cut_shares(std::ssize(layer.vertices), ranks_->size(), std::identity());
-  return cut_shares(std::ssize(layer.fids), ranks_->size(), [&](std::int64_t feature) {
+    return cut_shares(std::ssize(layer.vertices), ranks_->size(), share_vertices_, std::identity());
+  return cut_shares(std::ssize(layer.fids), ranks_->size(), share_vertices_, [&](std::int64_t feature) {
     return layer.part_offsets[layer.feature_offsets.empty() ? feature : layer.feature_offsets[feature]];
   });
 }

@@ -39,7 +39,7 @@ class Mpi : public Cli {
  protected:
   void SetUp() override {
     if (std::string(GEOARC_MPIRUN).empty()) GTEST_SKIP() << "This build has no MPI, or there is no mpirun.";
-    std::mt19937 random(7);
+    std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed)
     const auto place = [&](const char* between) {
       const std::string lon = std::to_string(random() % 12);
       return lon + between + std::to_string(random() % 12);

@@ -37,6 +37,7 @@ void note_ring_crossings(Job& job, const Contacts& crossings) {
 
 // The zones are checked after the main call, which names the right input if it refuses one.
 void stream_and_check_rings(Job& job, const Job::SharedWork& work) {
+  job.want_shares_of(30 * job.b().vertices.size());  // Each indexes the zones again.
   job.stream(work);
   if (!job.is_first_rank()) return;
   Engine engine({.device = Device::kCpu, .threads = job.settings().engine.threads});
