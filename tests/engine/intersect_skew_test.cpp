@@ -122,6 +122,7 @@ TEST_P(EveryBackEnd, IntersectBetweenFeaturesSkipsMooredVessels) {
   EngineOptions options = GetParam().options;
   options.timing = true;
   options.memory_bytes = 0;
+  if (options.batch_size == 0) options.batch_size = 1024;  // In one large batch, the GPU is done too soon.
   Engine timed(options);
   const ContactCounts counts = count_contacts(timed, all.lines(), {.pairs = Pairs::kBetween});
   EXPECT_TRUE(had_stage(timed, "find sole features"));
