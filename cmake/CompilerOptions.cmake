@@ -3,6 +3,9 @@ function(geoarc_compile_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   # A contracted or reordered operation would change result bits, whatever flags a parent project sets.
   set(options -fno-fast-math -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wno-psabi)
+  if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+    list(APPEND options -Wno-bitwise-instead-of-logical)  # A mask is a bool where there is one lane.
+  endif()
   if(GEOARC_WERROR)
     list(APPEND options -Werror)
   endif()

@@ -11,9 +11,9 @@ export CMAKE_GENERATOR=Ninja
 export CMAKE_ARGS="-DGEOARC_CUDA=${GEOARC_CUDA:-ON} ${CMAKE_ARGS-}"
 read -ra cmake_flags <<<"$CMAKE_ARGS"
 if command -v ccache >/dev/null; then
-  # With build folders just below the source, all ways give the compiler the same relative paths.
+  # With build folders just below the source, all ways give the same compiler the same relative paths.
   export CMAKE_{CXX,CUDA}_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$scratch CCACHE_NOHASHDIR=1
-  export SKBUILD_BUILD_DIR=build-pip TMPDIR=$scratch
+  export CXX=${CXX:-c++} SKBUILD_BUILD_DIR=build-pip TMPDIR=$scratch
 fi
 git clone --quiet "$source_dir" geoarc
 
