@@ -38,6 +38,11 @@ Options::Options(const std::string& command, const std::string& description, con
   app.name(command)->description(wrap(description, kLineWidth) + '\n')->footer(footer);
   app.get_formatter()->column_width(kHelpColumn);
   app.get_formatter()->label("Positionals", "Inputs");
+#if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 206
+  // These are laid out already.
+  app.get_formatter()->enable_description_formatting(false);
+  app.get_formatter()->enable_footer_formatting(false);
+#endif
   app.set_help_flag("-h,--help", "Print this help");
 }
 

@@ -125,7 +125,7 @@ TEST_F(CommandLine, APipeIsWrittenToAndNotReplaced) {
   const Outcome outcome =
       run("mkfifo pipe; geoarc intersect grid.csv -f GeoJSON -o pipe & cat pipe; wait; test -p pipe");
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.out, HasSubstr("\"kind\": \"cross\""));
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("\"kind\": ?\"cross\""));
 }
 
 TEST_F(CommandLine, CtrlCKeepsTheOldFileAndLeavesNoOther) {
