@@ -114,7 +114,14 @@ std::vector<io::Input> InputOptions::resolve() const {
   for (std::size_t i = 0; i < names_.size() && !names_.at(i).empty(); ++i) {
     Read read{.wanted = inputs_[i].wanted};
     for (const Given& given : shared_) given.option->apply(read, given.text);
-    for (const Given& given : own_.at(i)) given.option->apply(read, given.text);
+    for (const Given& given : own_.at(i)) {
+      const std::string name = given.option->name;
+      if (read.wanted == io::Wanted::kPoints && (name == "track-id" || name == "single-track")) {
+        throw UsageError(std::string(i == 0 ? "--a-" : "--b-") + name +
+                         " makes lines, but that input must be points. To copy a column, use --fields");
+      }
+      given.option->apply(read, given.text);
+    }
     if (std::ranges::find(read.fields, "all") != read.fields.end()) read.fields = {"all"};
     inputs.push_back({.name = names_.at(i), .options = std::move(read)});
   }

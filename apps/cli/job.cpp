@@ -62,6 +62,7 @@ void Job::read(Writes writes) {
       throw UsageError(
           fmt::format("several ranks cannot all read '{}'. Save it to a file first", input.name));
     for (std::string& file : io::input_files(input.name)) files.push_back(std::move(file));
+    if (!input.options.crs.empty()) files.push_back(input.options.crs);  // It may name a .prj file.
   }
   if (is_first_rank()) check_targets(writes, files);
 

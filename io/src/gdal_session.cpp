@@ -3,6 +3,7 @@
 #include <cpl_http.h>
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 
 namespace geoarc::io {
@@ -77,6 +78,13 @@ CrsOwner parse_crs(const std::string& definition) {
   CrsOwner crs(OSRNewSpatialReference(nullptr));
   if (OSRSetFromUserInput(crs.get(), definition.c_str()) != OGRERR_NONE) return nullptr;
   OSRSetAxisMappingStrategy(crs.get(), OAMS_TRADITIONAL_GIS_ORDER);
+  // GDAL leaves latitude first where longitudes count westward, as planetographic ones do.
+  OGRAxisOrientation second = OAO_Other;
+  if (OSRIsGeographic(crs.get()) != 0) OSRGetAxis(crs.get(), nullptr, 1, &second);
+  if (second == OAO_West) {
+    constexpr std::array kSwapped = {2, 1, 3};
+    OSRSetDataAxisToSRSAxisMapping(crs.get(), std::min(OSRGetAxesCount(crs.get()), 3), kSwapped.data());
+  }
   return crs;
 }
 

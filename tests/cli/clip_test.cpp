@@ -63,6 +63,13 @@ TEST_F(ClipVerb, KeepsTheColumnsOfPointsWhenThereAreNone) {
   EXPECT_THAT(table("geoarc clip points.csv zones.csv").header, ElementsAre("a_fid", "b_fid"));
 }
 
+TEST_F(ClipVerb, KeepsTheTimesOfPoints) {
+  write_wkt("box.csv", {"POLYGON ((0 0,2 0,2 2,0 2,0 0))"});
+  folder.write("fix.csv", "lon,lat,t\n1,1,2024-01-31 12:00\n");
+  EXPECT_THAT(table("geoarc clip fix.csv box.csv --time t").texts("a_time"),
+              ElementsAre(HasSubstr("2024-01-31T12:00:00")));
+}
+
 TEST_F(ClipVerb, InterpolatesTimesAndValues) {
   folder.write("track.csv",
                "id,t,lon,lat,knots\nx,2020-01-01T00:00:00Z,24,0,10\nx,2020-01-01T08:00:00Z,16,0,30\n");

@@ -80,6 +80,8 @@ TEST_F(CommandLine, FaultsHaveTheirStatusAndNameTheirCause) {
       {"intersect a.csv --max-dt 5min", 2, "--time"},
       {"intersect a.csv -o out.xyzzy", 2, "out.xyzzy"},
       {"intersect a.csv --map map.jpg", 2, ".png"},
+      {"nearest a.csv a.csv --a-track-id id", 2, "must be points"},
+      {"bin a.csv --cell 1 --value depth", 1, "--value 'depth' names no column"},
       {"intersect missing.csv", 1, "missing.csv"},
       {"intersect a.csv bad.csv -o out.csv", 1, "bad.csv"},
       {"intersect bad.csv -o nowhere/out.csv", 1, "no folder"},
@@ -94,6 +96,26 @@ TEST_F(CommandLine, FaultsHaveTheirStatusAndNameTheirCause) {
     EXPECT_EQ(outcome.out, "") << arguments;
   }
   EXPECT_THAT(folder.names(), ElementsAre("a.csv", "bad.csv"));
+}
+
+TEST_F(CommandLine, NoOutputReplacesTheCrsOfAnInput) {
+  write_wkt("k.csv", {"LINESTRING (0 0,1 1)"});
+  write_wkt("other.csv", {"LINESTRING (0 0,1 1)"});
+  folder.write("k.prj", "EPSG:3857");
+  for (const std::string input : {"k.csv", "other.csv --crs k.prj"})
+    EXPECT_THAT(run("geoarc densify " + input + " -o k.shp --overwrite").err,
+                HasSubstr("would change the input"));
+  EXPECT_EQ(folder.read("k.prj"), "EPSG:3857");
+  EXPECT_EQ(run("geoarc densify other.csv -o other.shp && geoarc densify other.csv -o other.shp --overwrite")
+                .status,
+            0);
+}
+
+TEST_F(CommandLine, AFormatThatWouldDropRowsIsRefusedBeforeReading) {
+  for (const std::string job : {"length no.csv", "clip no.csv no.csv --total", "intersect no.csv --count",
+                                "nearest no.csv no.csv --within 1"})
+    EXPECT_THAT(run("geoarc " + job + " -o x.fgb --lco SPATIAL_INDEX=YES").err, HasSubstr("drops rows"))
+        << job;
 }
 
 TEST_F(CommandLine, TheSummaryGoesToStandardError) {

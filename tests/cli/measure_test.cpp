@@ -76,6 +76,12 @@ TEST_F(DensifyVerb, KeepsEachFeaturesKindAndLength) {
               table("geoarc length a.csv").numbers("length").at(1), 1e-8);
 }
 
+TEST_F(DensifyVerb, PutsATrackOfOneFixInAShapefileOfLines) {
+  folder.write("t.csv", "id,lon,lat\na,1,0\na,2,0\nb,5,6\n");
+  EXPECT_THAT(table("geoarc densify t.csv --track-id id -o t.shp && geoarc length t.shp").numbers("length"),
+              ElementsAre(DoubleNear(111195, 1), 0));
+}
+
 TEST_F(DensifyVerb, RefusesToAddTooManyVertices) {
   write_wkt("a.csv", std::vector<std::string>(5000, "LINESTRING (0 50,100 40)"));
   const Outcome outcome = run("geoarc densify a.csv --edge-error 1mm");

@@ -35,8 +35,9 @@ TEST(ReadCrs, AnyCrsBecomesLongitudeAndLatitude) {
       {"EPSG:4267", "POINT (-100 40)", {-100, 40}, 0},
       {"EPSG:32618", "POINT (500000 0)", {-75, 0}, 1e-12},
       {"EPSG:3857", "POINT (111319.49079327357 0)", {1, 0}, 1e-12},
-      {"EPSG:31467", "POINT (3500000 0)", {9, 0}, 1e-12},     // Northing first.
-      {"EPSG:4807", "POINT (0 50)", {2.33722917, 45}, 2e-3},  // Grads from Paris.
+      {"EPSG:31467", "POINT (3500000 0)", {9, 0}, 1e-12},         // Northing first.
+      {"EPSG:4807", "POINT (0 50)", {2.33722917, 45}, 2e-3},      // Grads from Paris.
+      {"EPSG:4806", "POINT (0 42)", {12.45214, 42.00064}, 5e-5},  // As EPSG:4265, its twin on Greenwich.
       {"EPSG:27572", "POINT (600000 2200000)", {2.33722917, 46.8}, 2e-3},
       {"+proj=longlat +a=1737400 +b=1737400", "POINT (10 20)", {10, 20}, 0, 1737400},
       {"IAU_2015:49901",
@@ -54,6 +55,42 @@ TEST(ReadCrs, AnyCrsBecomesLongitudeAndLatitude) {
     EXPECT_NEAR(layer.vertices[0].lat, c.want.lat, c.within_deg);
     EXPECT_NEAR(layer.radius_m, c.radius_m, 1e-3);
   }
+}
+
+TEST(ReadCrs, AShapefileOnAnotherMeridianKeepsItsDatumShift) {
+  for (const auto& [crs, point] : {std::pair("EPSG:4820", "POINT (10 0)"),
+                                   {"EPSG:4806", "POINT (0 42)"},
+                                   {"EPSG:4807", "POINT (0 50)"}}) {
+    const Folder folder;
+    const io::Layer want =
+        io::read_layer(layer_in(folder, "a.gpkg", crs, point), {.wanted = Wanted::kPoints});
+    const io::Layer layer =
+        io::read_layer(layer_in(folder, "a.shp", crs, point), {.wanted = Wanted::kPoints});
+    EXPECT_EQ(outline(layer).substr(1), outline(want).substr(1)) << crs;
+    EXPECT_THAT(notices(layer), testing::Not(HasSubstr("no datum shift"))) << crs;
+  }
+}
+
+TEST(ReadCrs, AnUnknownDatumShiftIsNoticed) {
+  const Folder folder;
+  const io::ReadOptions options{.wanted = Wanted::kPoints, .crs = "+proj=longlat +ellps=bessel +pm=paris"};
+  EXPECT_THAT(notices(io::read_layer(wkt_table(folder, "POINT (1 50)"), options)),
+              HasSubstr("no datum shift"));
+}
+
+TEST(ReadCrs, TheOptionPutsLongitudeFirstWhereItCountsWestward) {
+  const Folder folder;
+  const io::Layer layer = io::read_layer(wkt_table(folder, "POINT (130 10)"),
+                                         {.wanted = Wanted::kPoints, .crs = "IAU_2015:49901"});
+  EXPECT_NEAR(layer.vertices[0].lon, -130, 1e-12);
+  EXPECT_NEAR(layer.vertices[0].lat, 10, 1e-12);
+}
+
+TEST(ReadCrs, RadiansAreRefusedWhereTheCrsHasAnotherUnit) {
+  const Folder folder;
+  EXPECT_THAT(refusal(wkt_table(folder, "LINESTRING (0 0,1 1)"),
+                      {.crs = "EPSG:4807", .table_unit = AngleUnit::kRadians}),
+              HasSubstr("Leave out --radians"));
 }
 
 TEST(ReadCrs, TwoDatumsMeetInWgs84AndTwoBodiesNever) {
@@ -111,6 +148,38 @@ TEST(ReadEdges, TheSummarySaysHowFarArcsStray) {
   for (const char* wkt :
        {"LINESTRING (0 0,90 0,90 80)", "LINESTRING (0 45,0.5 45)", "LINESTRING (-123 49,-95 49.001)"})
     EXPECT_THAT(notices(io::read_layer(wkt_table(folder, wkt))), testing::Not(HasSubstr("strays"))) << wkt;
+}
+
+TEST(ReadEdges, AnEdgeAcrossTheWholeMapIsNoticed) {
+  const Folder folder;
+  const auto notices_of = [&](const char* wkt) { return notices(io::read_layer(wkt_table(folder, wkt))); };
+  EXPECT_THAT(
+      notices_of("POLYGON ((-180 -90,180 -90,180 -60,-180 -60,-180 -90))"),
+      HasSubstr("from longitude 180 to -180 takes the short way, of 0 degrees. If the edge spans 360"));
+  EXPECT_THAT(notices_of("POLYGON ((-170 -50,170 -50,170 50,-170 50,-170 -50))"),
+              HasSubstr("short way, of 20 degrees. If the edge spans 340"));
+  for (const char* wkt : {"LINESTRING (179 5,180 6,-180 6,-179 7)", "LINESTRING (179.9 5,-179.9 5)",
+                          "LINESTRING (140 35,-118 34)",
+                          "POLYGON ((-180 -90,180 -90,180 -70,60 -71,-60 -72,-180 -70,-180 -90))"})
+    EXPECT_THAT(notices_of(wkt), testing::Not(HasSubstr("--edges"))) << wkt;
+}
+
+TEST(ReadEdges, AWideProjectedRingStaysInOnePiece) {
+  const Folder folder;
+  const io::Layer layer =
+      io::read_layer(wkt_table(folder, "POLYGON ((-18e6 -1e7,18e6 -1e7,18e6 1e7,-18e6 1e7,-18e6 -1e7))"),
+                     {.crs = "EPSG:3832", .edges = Edges::kLinear, .edge_error_m = 1e4});
+  const auto [west, east] = std::ranges::minmax(elements(layer.vertices), {}, &LonLat::lon);
+  EXPECT_NEAR(west.lon, 150 - 18e6 / 6378137 / kDegree, 1e-9);
+  EXPECT_NEAR(east.lon, 150 + 18e6 / 6378137 / kDegree, 1e-9);
+}
+
+TEST(ReadEdges, ATracksStepGoesTheShortWay) {
+  const Folder folder;
+  const io::Layer track = io::read_layer(folder.write("t.csv", "lon,lat\n179,60\n-179,60\n"),
+                                         {.edges = Edges::kLinear, .tracks = {.single = true}});
+  EXPECT_GT(track.vertices.size(), 10);
+  for (const LonLat vertex : track.vertices) EXPECT_NEAR(std::abs(vertex.lon), 179.5, 0.5);
 }
 
 TEST(ReadEdges, LinearEdgesStayWithinTheErrorInBothDirections) {

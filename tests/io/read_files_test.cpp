@@ -226,6 +226,41 @@ TEST_F(ReadFiles, ListsAndGlobsRunTheirFidsOn) {
   EXPECT_THAT(refusal(folder_.path("none.shp")), HasSubstr("no such file"));
 }
 
+TEST_F(ReadFiles, WhereMeansTheSameInEveryFormat) {
+  const std::string table = folder_.write("t.csv", "WKT,name,depth\nPOINT (1 2),aa,-99\nPOINT (3 4),bb,5\n");
+  const std::string typed = source_folder_.write("t.csv", folder_.read("t.csv"));
+  source_folder_.write("t.csvt", "WKT,String,Integer");
+  for (const std::string& path :
+       {table, translate(typed, folder_.path("a.shp")), translate(typed, folder_.path("a.gpkg")),
+        translate(typed, folder_.path("a.geojson"))}) {
+    SCOPED_TRACE(path);
+    const auto read = [&](const char* where) {
+      return io::read_layer(path, {.wanted = Wanted::kLinesOrPoints, .where = where, .nodata = {"-99"}});
+    };
+    for (const char* where : {"name = 'BB'", "name ILIKE 'B%'", "depth < 15", "depth IS NOT NULL"})
+      EXPECT_THAT(elements(read(where).vertices), ElementsAre(LonLat{3, 4})) << where;
+    EXPECT_EQ(read("depth > 1e9").kind, io::GeometryKind::kPoints);
+    EXPECT_THAT(refusal(path, {.where = R"("nme" <> 'x' AND name <> '')"}),
+                HasSubstr("cannot apply --where"));
+  }
+}
+
+TEST_F(ReadFiles, WhereTakesManyFilesForOneInput) {
+  folder_.write("a.csv", "n,lon,lat\n12,1,2\n");
+  folder_.write("b.csv", "n,k,s,lon,lat\nx,7,y,3,4\n");
+  const std::pair<const char*, const char*> cases[] = {{"k = 7", "2: 3 4"},
+                                                       {"s LIKE 'y%' AND k > 6.5", "2: 3 4"},
+                                                       {"k IS NULL", "1: 1 2"},
+                                                       {"n = 'x'", "2: 3 4"},
+                                                       {"n = '12' OR s = 'z'", "1: 1 2"}};
+  for (const auto& [where, want] : cases)
+    EXPECT_EQ(outline(io::read_layer(folder_.path("*.csv"), {.wanted = Wanted::kPoints, .where = where})),
+              want)
+        << where;
+  EXPECT_THAT(refusal(folder_.path("*.csv"), {.where = "k = 7 OR m = 1"}), HasSubstr("has a column 'm'"));
+  EXPECT_THAT(refusal(folder_.path("")), HasSubstr("is a folder"));
+}
+
 TEST_F(ReadFiles, ANamedColumnMustBeInOneInput) {
   const std::string table = folder_.write("t.csv", "id,lon,lat\na,1,2\na,3,4\n");
   io::ReadOptions options{.where = "n = 3", .fields = {"name"}, .tracks = {.id = "id"}};

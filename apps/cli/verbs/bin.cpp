@@ -40,7 +40,7 @@ class Bin final : public Verb {
       reading.wanted = io::Wanted::kPoints;
       reading.values = {value_};
     }
-    output_.read(job);
+    read(job);
 
     const io::Layer& layer = job.a();
     const bool has_lines = value_.empty() && layer.kind != io::GeometryKind::kPoints;
@@ -58,6 +58,18 @@ class Bin final : public Verb {
   }
 
  private:
+  // The reader knows the column of --value as one of --values.
+  void read(Job& job) {
+    try {
+      output_.read(job);
+    } catch (const InputError& error) {
+      std::string message = error.what();
+      const std::size_t at = message.find("--values '");
+      if (at == std::string::npos) throw;
+      throw InputError(message.replace(at, std::string_view("--values").size(), "--value"));
+    }
+  }
+
   static std::span<const double> values_of(const io::Layer& layer) {
     return layer.values.empty() ? std::span<const double>() : layer.values.front().values;
   }

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "columns.h"
+#include "geoarc/io/no_geometry.h"
 #include "job.h"
 #include "options.h"
 #include "verbs.h"
@@ -150,6 +151,7 @@ class Clip final : public Verb {
   }
 
   void run(Job& job) override {
+    if (totals_only_) io::check_takes_rows_without_geometry(job.settings().output);
     job.read();
     if (job.a().kind == io::GeometryKind::kPoints) {
       clip_points(job);
@@ -207,6 +209,10 @@ class Clip final : public Verb {
     const FeatureAt zone_at = [&held](std::size_t row) { return held.zone[row]; };
     add_fid(table, "a_", job.a(), point_at);
     add_fid(table, "b_", job.b(), zone_at);
+    if (job.a().has_times) {
+      table.add("a_time", FieldType::kDateTime,
+                [&](std::size_t row) { return job.a().times_s[held.point[row]]; });
+    }
     for (const io::VertexValues& column : job.a().values) {
       table.add("a_" + column.name, FieldType::kReal,
                 [&column, &held](std::size_t row) { return column.values[held.point[row]]; });

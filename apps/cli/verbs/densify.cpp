@@ -116,6 +116,23 @@ void add_feature(const io::Layer& layer, const Densified& dense, std::size_t fea
   }
 }
 
+// A shapefile holds one type of geometry, so among lines a point becomes a line without length.
+void turn_points_into_lines(io::Shape& shape) {
+  for (auto part = shape.parts.begin(); part != shape.parts.end(); ++part) {
+    if (part->role != PartRole::kPoint) continue;
+    const auto repeat = [&](auto& values) {
+      if (!values.empty())
+        values.insert(values.begin() + static_cast<std::ptrdiff_t>(part->end), values[part->begin]);
+    };
+    repeat(shape.vertices);
+    repeat(shape.z);
+    repeat(shape.m);
+    *part = {PartRole::kLine, part->begin, part->end + 1};
+    for (auto later = part + 1; later != shape.parts.end(); ++later)
+      *later = {later->role, later->begin + 1, later->end + 1};
+  }
+}
+
 io::ShapeType shape_type(const io::Layer& layer) {
   if (layer.kind == io::GeometryKind::kPoints) {
     return layer.vertices.size() == layer.feature_count() ? io::ShapeType::kPoint
@@ -155,7 +172,11 @@ class Densify final : public Verb {
     job.keep_a_whole();  // The type of geometry depends on every feature.
     job.read();
     const io::Layer& layer = job.a();
-    const io::ShapeType type = shape_type(layer);
+    const io::ShapeType own_type = shape_type(layer);
+    const bool needs_lines = own_type == io::ShapeType::kMixed &&
+                             job.settings().output.path.ends_with(".shp") &&
+                             std::ranges::none_of(layer.part_roles, is_ring);
+    const io::ShapeType type = needs_lines ? io::ShapeType::kLine : own_type;
     std::size_t vertices = 0;
     const auto write_batch = [&](const Densified* open, const Densified* closed,
                                  const FeatureRange& features) {
@@ -168,6 +189,7 @@ class Densify final : public Verb {
         for (const Densified* dense : {closed, open}) {
           if (dense != nullptr) add_feature(layer, *dense, row, shape);
         }
+        if (needs_lines) turn_points_into_lines(shape);
       });
       table.has_z = !layer.z.empty();
       table.has_m = !layer.m.empty();

@@ -8,6 +8,7 @@
 
 #include "flat_line.h"
 #include "geoarc/io/angles.h"
+#include "geoarc/io/no_geometry.h"
 #include "job.h"
 #include "options.h"
 #include "verbs.h"
@@ -60,6 +61,7 @@ class Intersect final : public Verb {
 
   void run(Job& job) override {
     check_usage(job);
+    if (count_only_) io::check_takes_rows_without_geometry(job.settings().output);
     if (geometry_ == Geometry::kLine) query_.cross = query_.touch = false;
     for (io::Input& input : job.settings().inputs) input.options.keep_zm = with_measures_;
     if (!job.has_b() || std::isfinite(query_.max_dt)) job.keep_a_whole();

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "columns.h"
+#include "geoarc/io/no_geometry.h"
 #include "job.h"
 #include "options.h"
 #include "verbs.h"
@@ -38,6 +39,7 @@ class Length final : public Verb {
 
   void run(Job& job) override {
     if (query_.ellipsoid && job.settings().radius_m) throw UsageError("give either --radius or --ellipsoid");
+    io::check_takes_rows_without_geometry(job.settings().output);
     job.read();
     query_.sphere = job.sphere();
     if (query_.ellipsoid && std::abs(query_.sphere.radius_m / kEarthRadiusM - 1) > 0.01) {

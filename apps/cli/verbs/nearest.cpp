@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "columns.h"
 #include "geoarc/io/angles.h"
+#include "geoarc/io/no_geometry.h"
 #include "job.h"
 #include "options.h"
 #include "verbs.h"
@@ -148,6 +150,7 @@ class Nearest final : public Verb {
   }
 
   void run(Job& job) override {
+    if (std::isfinite(query_.within_m)) io::check_takes_rows_without_geometry(job.settings().output);
     job.read();
     query_.sphere = job.sphere();
     write_feet(job, query_.within_m, [&](Engine& engine, const Stream<Feet>& rows) {

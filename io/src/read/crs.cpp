@@ -81,6 +81,34 @@ void describe_datum(OGRSpatialReferenceH source, Crs& crs) {
   crs.datum_wkt = to_wkt(base.get());
 }
 
+// ESRI's name for a datum is the same on every prime meridian, and PROJ then finds no shift for it. The
+// search for the registered CRS is slow, so no other kind of CRS is put through it. Null if there is no sure
+// match.
+CrsOwner find_registered(OGRSpatialReferenceH source) {
+  constexpr int kEquivalent = 90;  // Of 100: only the name may differ.
+  if (OSRIsGeographic(source) == 0 || OSRGetPrimeMeridian(source, nullptr) == 0 ||
+      OSRGetAuthorityCode(source, nullptr) != nullptr) {
+    return nullptr;
+  }
+  int count = 0;
+  int* confidences = nullptr;
+  const Owner<OGRSpatialReferenceH*, OSRFreeSRSArray> matches(
+      OSRFindMatches(source, nullptr, &count, &confidences));
+  const Owner<int*, VSIFree> confidence(confidences);
+  if (count == 0 || confidences[0] < kEquivalent) return nullptr;
+  CrsOwner best(OSRClone(*matches));
+  OSRSetAxisMappingStrategy(best.get(), OAMS_TRADITIONAL_GIS_ORDER);
+  return best;
+}
+
+TransformOwner without_ballpark(OGRSpatialReferenceH from, OGRSpatialReferenceH to) {
+  const GdalSession session;  // That there is none is no error.
+  const Owner<OGRCoordinateTransformationOptionsH, OCTDestroyCoordinateTransformationOptions> options(
+      OCTNewCoordinateTransformationOptions());
+  OCTCoordinateTransformationOptionsSetBallparkAllowed(options.get(), FALSE);
+  return TransformOwner(OCTNewCoordinateTransformationEx(from, to, options.get()));
+}
+
 std::mutex offline_mutex;
 int offline_count = 0;
 bool proj_was_online = false;
@@ -89,6 +117,8 @@ bool proj_was_online = false;
 
 std::optional<Crs> describe_crs(OGRSpatialReferenceH source) {
   const GdalSession session;
+  const CrsOwner registered = find_registered(source);
+  if (registered) source = registered.get();
   Crs crs;
   crs.name = text_or_empty(OSRGetName(source));
   if (OSRIsLocal(source) != 0 || lower_case(crs.name).starts_with("undefined")) return std::nullopt;
@@ -147,15 +177,19 @@ Crs choose_datum(std::span<const Piece* const> pieces) {
   return all_share_it || datum.radius_m != kEarthRadiusM ? datum : wgs84();
 }
 
-Projection::Projection(const FileJob& job, const Crs& source, const Crs& datum) {
+Projection::Projection(const FileJob& job, const Crs& source, const Crs& datum, Ballpark ballpark) {
   GdalSession session(job.options.allow_network);
   const CrsOwner from = parse_crs(source.wkt);
   const CrsOwner to = parse_crs(datum.datum_wkt);
   if (from && to) {
     OSRSetDataAxisToSRSAxisMapping(from.get(), static_cast<int>(source.axes.size()), source.axes.data());
-    transform_.reset(OCTNewCoordinateTransformation(from.get(), to.get()));
+    // On another prime meridian, PROJ may pick its last resort even where it knows a shift.
+    if (ballpark == Ballpark::kBarred || OSRGetPrimeMeridian(from.get(), nullptr) != 0)
+      transform_ = without_ballpark(from.get(), to.get());
+    if (!transform_ && ballpark == Ballpark::kAllowed)
+      transform_.reset(OCTNewCoordinateTransformation(from.get(), to.get()));
   }
-  if (transform_) return;
+  if (transform_ || ballpark == Ballpark::kBarred) return;
   session.check<InputError>(
       fmt::format("{}: cannot be transformed from {} to {}. Give another CRS with --crs", job.name,
                   source.name, datum.datum_name),
@@ -179,6 +213,20 @@ void Projection::operator()(std::span<LonLat> points) const {
     }
     points = points.subspan(count);
   }
+}
+
+bool is_ballpark(const FileJob& job, const Crs& source, const Crs& datum, std::span<const LonLat> points) {
+  constexpr std::size_t kSamples = 64;
+  const Projection strict(job, source, datum, Projection::Ballpark::kBarred);
+  if (strict.is_identity()) return true;
+  // A shift that is known may still not cover the place.
+  std::vector<LonLat> usual;
+  for (std::size_t index = 0; index < points.size(); index += points.size() / kSamples + 1)
+    usual.push_back(points[index]);
+  std::vector<LonLat> shifted = usual;
+  Projection(job, source, datum)(usual);
+  strict(shifted);
+  return usual != shifted;
 }
 
 ProjOffline::ProjOffline() {

@@ -1,6 +1,7 @@
 // Brings coordinates from a file's CRS to longitude and latitude on the job's datum.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -27,8 +28,11 @@ bool is_wgs84(const Crs& crs);
 // Maps coordinates in place, on one thread, inside a GdalSession. Those that fail become infinite.
 class Projection {
  public:
+  // PROJ's last resort, which takes two datums for the same. Without it there may be no map: is_identity().
+  enum class Ballpark : std::uint8_t { kAllowed, kBarred };
+
   Projection() = default;  // Changes nothing.
-  Projection(const FileJob& job, const Crs& source, const Crs& datum);
+  Projection(const FileJob& job, const Crs& source, const Crs& datum, Ballpark ballpark = Ballpark::kAllowed);
 
   bool is_identity() const { return !transform_; }
   void operator()(std::span<LonLat> points) const;
@@ -36,6 +40,9 @@ class Projection {
  private:
   TransformOwner transform_;
 };
+
+// Whether PROJ knows no shift between the datums for a sample of these points, which are not mapped yet.
+bool is_ballpark(const FileJob& job, const Crs& source, const Crs& datum, std::span<const LonLat> points);
 
 // Keeps PROJ, whose setting is for the whole process, from fetching grids while it lives.
 class ProjOffline {

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <tuple>
+#include <utility>
 
 #include "read/buffer.h"
 
@@ -107,6 +108,37 @@ void for_each_edge(const Layer& layer, const Visit& visit) {
   }
 }
 
+// A transformation wraps longitudes at 180. But a ring may hold more than a hemisphere only if it lies on the
+// map in one piece, so a wide one is made continuous. Others keep their bits, as does one around a pole.
+void unwrap_wide_ring(std::span<LonLat> ring) {
+  const auto turns_between = [](double from, double to) { return std::round((from - to) / 360); };
+  double turns = 0;
+  double west = ring[0].lon;
+  double east = west;
+  for (std::size_t index = 1; index < ring.size(); ++index) {
+    turns += turns_between(ring[index - 1].lon, ring[index].lon);
+    west = std::min(west, ring[index].lon + 360 * turns);
+    east = std::max(east, ring[index].lon + 360 * turns);
+  }
+  if (turns != 0 || east - west <= 180) return;
+  if (east > 360) turns = -1;
+  if (west < -360) turns = 1;
+  if (east + 360 * turns > 360 || west + 360 * turns < -360) return;
+  double previous = ring[0].lon;
+  for (LonLat& vertex : ring) {
+    turns += turns_between(std::exchange(previous, vertex.lon), vertex.lon);
+    vertex.lon += 360 * turns;
+  }
+}
+
+void unwrap_wide_rings(Layer& layer) {
+  for (std::size_t part = 0; part < layer.part_roles.size(); ++part) {
+    if (layer.part_roles[part] != PartRole::kOuterRing && layer.part_roles[part] != PartRole::kInnerRing)
+      continue;
+    unwrap_wide_ring({layer.vertices.data() + first_vertex(layer, part), part_vertices(layer, part).size()});
+  }
+}
+
 void check_added_count(const FileJob& job, double count) {
   if (count <= kMaxAddedVertices) return;
   job.fail(fmt::format(
@@ -133,12 +165,20 @@ void follow_edges(const FileJob& job, const Projection& project, double radius_m
   const Column<LonLat> mapped = to_column<LonLat>(layer.vertices);
   project(mapped);
   const EdgeFollower follower(project, job.options.edge_error_m / radius_m);
-  const auto station = [&](std::size_t vertex, double fraction) {
-    return Station{layer.vertices[vertex], mapped[vertex], fraction};
+  // A track was drawn on no map, so its steps go the short way.
+  const bool takes_short_way = layer.has_tracks && job.options.wanted != Wanted::kPolygons;
+  const auto wraps = [&](std::size_t vertex) {
+    return takes_short_way && std::abs(layer.vertices[vertex + 1].lon - layer.vertices[vertex].lon) > 180;
+  };
+  const auto start = [&](std::size_t vertex) { return Station{layer.vertices[vertex], mapped[vertex], 0}; };
+  const auto finish = [&](std::size_t vertex) {
+    LonLat to = layer.vertices[vertex + 1];
+    if (wraps(vertex)) to.lon -= 360 * std::round((to.lon - layer.vertices[vertex].lon) / 360);
+    return Station{to, mapped[vertex + 1], 1};
   };
   double estimate = 0;
   for_each_edge(layer, [&](std::size_t vertex) {
-    estimate += follower.estimate_pieces(station(vertex, 0), station(vertex + 1, 1));
+    estimate += follower.estimate_pieces(start(vertex), finish(vertex));
   });
   check_added_count(job, estimate);
 
@@ -153,12 +193,14 @@ void follow_edges(const FileJob& job, const Projection& project, double radius_m
     const std::size_t end = first_vertex(layer, part + 1);
     for (std::size_t vertex = first_vertex(layer, part); vertex < end; ++vertex) {
       const auto add = [&](const Station& added) {
-        vertices.push_back(added.mapped);
+        LonLat place = added.mapped;
+        if (added.fraction > 0 && wraps(vertex)) place.lon = std::remainder(place.lon, 360);
+        vertices.push_back(place);
         stored.push_back(static_cast<VertexIndex>(vertex - first_vertex(layer, part)));
         for (auto& [column, values] : columns) values.push_back(interpolate(*column, vertex, added.fraction));
       };
-      add(station(vertex, 0));
-      if (vertex + 1 < end) follower.follow(station(vertex, 0), station(vertex + 1, 1), add);
+      add(start(vertex));
+      if (vertex + 1 < end) follower.follow(start(vertex), finish(vertex), add);
       check_added_count(job, static_cast<double>(vertices.size() - vertex));
     }
     part_offsets.push_back(static_cast<std::int64_t>(vertices.size()));
@@ -168,6 +210,7 @@ void follow_edges(const FileJob& job, const Projection& project, double radius_m
   layer.vertices = vertices.release();
   layer.part_offsets = part_offsets.release();
   for (auto& [column, values] : columns) *column = values.release();
+  if (!project.is_identity()) unwrap_wide_rings(layer);
 }
 
 Stray measure_stray(const Layer& layer, const Crs& crs, const Projection& project, double edge_error_m) {

@@ -106,6 +106,54 @@ void ignore_unused_columns(OGRLayerH layer, const ColumnPlan& plan) {
     OGR_L_SetIgnoredFields(layer, c_strings(unused).data());
 }
 
+// --where for a layer's features.
+class FeatureFilter {
+ public:
+  // `columns` index the layer's fields; the one after the last is its key.
+  FeatureFilter(const FileJob& job, OGRLayerH layer, std::vector<std::size_t> columns)
+      : columns_(std::move(columns)), condition_(job, operands(job, layer, columns_)) {}
+
+  const Condition& condition() const { return condition_; }
+
+  bool keeps(std::int64_t fid, OGRFeatureH feature) {
+    for (std::size_t operand = 0; operand < columns_.size(); ++operand) {
+      const int field = static_cast<int>(columns_[operand]);
+      if (field < OGR_F_GetFieldCount(feature)) {
+        condition_.set(operand, feature, field);
+      } else {
+        condition_.set(operand, fid);
+      }
+    }
+    return condition_.is_met(fid, OGR_F_GetGeometryRef(feature));
+  }
+
+ private:
+  static std::vector<Condition::Operand> operands(const FileJob& job, OGRLayerH layer,
+                                                  std::span<const std::size_t> columns) {
+    OGRFeatureDefnH definition = OGR_L_GetLayerDefn(layer);
+    std::vector<Condition::Operand> list;
+    for (const std::size_t column : columns) {
+      if (std::cmp_equal(column, OGR_FD_GetFieldCount(definition))) {
+        list.push_back({OGR_L_GetFIDColumn(layer), OFTInteger64});
+        continue;
+      }
+      OGRFieldDefnH field = OGR_FD_GetFieldDefn(definition, static_cast<int>(column));
+      const bool may_be_text =
+          job.lacked_columns != LackedColumns::kRefused && type_of(field) <= FieldType::kReal;
+      list.push_back({OGR_Fld_GetNameRef(field), OGR_Fld_GetType(field), may_be_text});
+    }
+    return list;
+  }
+
+  std::vector<std::size_t> columns_;
+  Condition condition_;
+};
+
+void pass_over(OGRwkbGeometryType type, GeometrySorter& sorter) {
+  const OGRwkbGeometryType flat = OGR_GT_Flatten(type);
+  if (flat != wkbUnknown) sorter.pass_over(flat == wkbPoint || flat == wkbMultiPoint);
+}
+
 void name_refusals(const FileJob& job, Piece& piece) {
   for (const Refusal& refusal : std::exchange(piece.refusals, {})) {
     piece.skipped.push_back(fmt::format("{}: feature {}: {}.", job.name, refusal.fid, refusal.reason));
@@ -130,21 +178,21 @@ Piece read_features(const FileJob& job, OGRLayerH layer, GdalSession& session,
   const std::string fid_column = OGR_L_GetFIDColumn(layer);
   std::vector<std::string> filterable = schema.names;
   filterable.push_back(fid_column);
-  const bool is_filtered = columns_in_condition(job, filterable).has_value();
-  if (is_filtered) {
-    set_condition(job, layer, session);
+  std::optional<FeatureFilter> filter;
+  if (auto columns = columns_in_condition(job, filterable)) {
+    filter.emplace(job, layer, *std::move(columns));
   } else {
     ignore_unused_columns(layer, plan);
   }
 
   GeometrySorter sorter(job, plan, schema.types);
+  pass_over(OGR_L_GetGeomType(layer), sorter);
   const std::int64_t first_fid = fid_column.empty() ? 0 : 1;
   std::int64_t end_fid = first_fid + count;
   OGR_L_ResetReading(layer);
   if (job.records && job.records->first > 0) OGR_L_SetNextByIndex(layer, job.records->first);
   for (std::int64_t read = 0;; ++read) {
     const FeatureOwner feature(OGR_L_GetNextFeature(layer));
-    if (is_filtered && read == 0) check_condition(job, session);  // A database first looks at it now.
     if (session.failed()) {
       job.fail(fmt::format("is cut short or damaged after {}: {}", counted(read, "feature"),
                            session.take_failure()));
@@ -154,10 +202,13 @@ Piece read_features(const FileJob& job, OGRLayerH layer, GdalSession& session,
     if (job.records && fid >= job.records->end) break;
     if (fid < INT64_MAX) end_fid = std::max(end_fid, fid + 1);
     const FeatureRecord record(feature.get(), schema);
-    if (const std::optional<std::string> fault = find_geojson_fault(feature.get())) {
+    OGRGeometryH geometry = OGR_F_GetGeometryRef(feature.get());
+    if (filter && !filter->keeps(fid, feature.get())) {
+      if (geometry != nullptr) pass_over(OGR_G_GetGeometryType(geometry), sorter);
+    } else if (const std::optional<std::string> fault = find_geojson_fault(feature.get())) {
       sorter.refuse(fid, record, *fault);
     } else {
-      sorter.add(fid, OGR_F_GetGeometryRef(feature.get()), record);
+      sorter.add(fid, geometry, record);
     }
     if ((read + 1) % kFeaturesPerReport == 0) {
       job.advance(read < count ? static_cast<double>(kFeaturesPerReport) / static_cast<double>(count) : 0);
@@ -168,8 +219,10 @@ Piece read_features(const FileJob& job, OGRLayerH layer, GdalSession& session,
   piece.end_fid = end_fid;
   // Empty GeoJSON has no columns, and yet lacks none.
   const bool is_void = schema.names.empty() && end_fid == first_fid;
+  if (!is_void) note_condition(job, filter ? &filter->condition() : nullptr, piece);
+  if (is_void && !job.options.where.empty())
+    piece.has_named["--where " + in_quotes(job.options.where)] = true;
   for (auto& [option, found] : piece.has_named) found = is_void || found;
-  note_condition(job, is_filtered || is_void, piece);
   name_refusals(job, piece);
   return piece;
 }

@@ -185,7 +185,6 @@ void type_for_comparing(Field& field, const MissingValues& missing, char decimal
     const bool is_code = text.size() > 1 && text[0] == '0' && std::ranges::all_of(text, is_digit);
     return is_code ? std::nullopt : parse_number(text, decimal_mark);
   };
-  if (is_all_null(numeric)) return;
   if (convert_to_integers(numeric) || convert(numeric, FieldType::kReal, numeric.reals, parse)) {
     field = std::move(numeric);
   }

@@ -102,7 +102,11 @@ bool is_table(const FileJob& job, std::string_view head, const std::string& driv
 Piece read_unpacked(const FileJob& job) {
   VSIStatBufL status{};
   const bool is_folder = VSIStatL(job.path.c_str(), &status) == 0 && VSI_ISDIR(status.st_mode);
-  if (is_folder) return read_dataset(job, identify_driver(job));
+  if (is_folder) {
+    const std::string driver = identify_driver(job);
+    if (!driver.empty() && driver != "CSV") return read_dataset(job, driver);
+    job.fail("is a folder. Name a file in it, or several with a quoted glob such as 'FOLDER/*.csv'.");
+  }
   const Buffer<char> bytes = read_bytes(job, job.path, kHeadBytes);
   const std::string_view head(bytes.data(), bytes.size());
   if (head.empty()) job.fail("is empty.");

@@ -44,10 +44,14 @@ std::vector<std::string> read_list(const std::string& list_path) {
 
 std::vector<std::string> sidecar_extensions(const std::string& path) {
   const std::string extension = extension_of(path);
-  if (is_one_of(extension, {"shp", "dbf", "shx"})) return {"shp", "shx", "dbf", "prj", "cpg"};
-  if (extension == "tab") return {"dat", "map", "id"};
+  if (is_one_of(extension, {"shp", "dbf", "shx"}))
+    return {"shp", "shx", "dbf", "prj", "cpg", "qpj", "qix", "sbn", "sbx"};
+  if (extension == "tab") return {"dat", "map", "id", "ind"};
   if (extension == "mif") return {"mid"};
-  return {};
+  if (extension == "gml") return {"xsd", "gfs"};
+  // Any other file may be a table. A .prj is a table's unless it is a shapefile's.
+  if (find_sidecar(path, "shp")) return {"csvt"};
+  return {"csvt", "prj"};
 }
 
 }  // namespace

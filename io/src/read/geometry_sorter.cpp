@@ -119,8 +119,9 @@ void GeometrySorter::refuse(std::int64_t fid, const Record& record, const std::s
 }
 
 Piece GeometrySorter::finish() {
-  const bool has_points =
-      points_.features_kept() > 0 || points_.features_refused() > shapes_.features_refused();
+  const bool has_points = points_.features_kept() > 0 ||
+                          points_.features_refused() > shapes_.features_refused() ||
+                          (features_ == without_geometry_ && passed_points_ && !passed_shapes_);
   const bool use_points =
       job_.options.wanted == Wanted::kPoints || (shapes_.features_kept() == 0 && has_points);
   PieceBuilder& chosen = use_points ? points_ : shapes_;

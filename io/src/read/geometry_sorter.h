@@ -17,6 +17,9 @@ class GeometrySorter {
   void refuse(std::int64_t fid, const Record& record, const std::string& reason);
 
   // The wanted lines and polygons or, if there are none, the points.
+  // A feature that is not read, but tells the layer's kind if no other is.
+  void pass_over(bool is_points) { (is_points ? passed_points_ : passed_shapes_) = true; }
+
   Piece finish();
 
  private:
@@ -37,6 +40,7 @@ class GeometrySorter {
   std::int64_t mixed_ = 0;
   std::int64_t curved_ = 0;
   std::int64_t unclosed_rings_ = 0;
+  bool passed_points_ = false, passed_shapes_ = false;
 };
 
 }  // namespace geoarc::io

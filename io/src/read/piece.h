@@ -21,6 +21,13 @@ inline constexpr double kRadiansPerDegree = std::numbers::pi / 180;
 inline constexpr std::size_t kMaxListedRefusals = 100;
 inline constexpr const char* kPositionalColumns = "--columns";  // Its key in Piece::has_named.
 
+// What --where makes of a column that a file lacks.
+enum class LackedColumns : std::uint8_t {
+  kRefused,     // The file is a whole input.
+  kNull,        // It is one of a list.
+  kAllAreNull,  // And others of the list are filtered, so it is too, even if it has none of the columns.
+};
+
 // One file to read.
 struct FileJob {
   std::string name;  // For messages.
@@ -29,6 +36,7 @@ struct FileJob {
   int threads = 1;
   std::function<void(double)> advance;    // Hears what further fraction of the file has been read.
   std::optional<FeatureRange> records{};  // Of a shapefile, only these.
+  LackedColumns lacked_columns = LackedColumns::kRefused;
 
   [[noreturn]] void fail(const std::string& reason) const { throw InputError(name + ": " + reason); }
 };
@@ -88,6 +96,8 @@ struct Piece {
   std::vector<std::string> skipped;       // The same as messages, with those refused for their coordinates.
   std::map<std::string, bool> has_named;  // For each thing that an option names, such as "--time 't'".
   std::vector<std::string> column_names;
+  bool is_filtered = false;                  // By --where.
+  std::vector<std::string> lacked_in_where;  // Columns that were taken for null, in lower case.
 
   void notice(const std::string& text) { layer.notices.push_back(layer.name + ": " + text); }
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <numbers>
 
 #include "read/crs.h"
@@ -24,13 +25,24 @@ void convert_to_degrees(Piece& piece) {
   piece.layer.unit = AngleUnit::kDegrees;
 }
 
-void report_stray(const FileJob& job, const Stray& stray, const char* edges, Piece& piece) {
+void report_stray(const FileJob& job, const Stray& stray, bool is_projected, Piece& piece) {
   if (!piece.edges_are_drawn || stray.distance_m <= kNotableStray * job.options.edge_error_m) return;
   const Place place = Locator(piece.layer.lines())(static_cast<std::int64_t>(stray.vertex));
+  const double from = piece.layer.vertices[stray.vertex].lon;
+  const double to = piece.layer.vertices[stray.vertex + 1].lon;
+  if (!is_projected && std::abs(to - from) > 180) {
+    piece.layer.notices.push_back(fmt::format(
+        "{}: the arc from longitude {} to {} takes the short way, of {:g} degrees. If the edge spans {:g} "
+        "degrees, as on a flat map, give --edges linear.",
+        piece.layer.describe(place), from, to, std::abs(std::remainder(to - from, 360)),
+        std::abs(to - from)));
+    return;
+  }
   piece.layer.notices.push_back(
       fmt::format("{}: the arc strays {} from its {}, the furthest of any. If edges are straight on the map, "
                   "give --edges linear.",
-                  piece.layer.describe(place), length_in_words(stray.distance_m), edges));
+                  piece.layer.describe(place), length_in_words(stray.distance_m),
+                  is_projected ? "projected edge" : "parallel"));
 }
 
 void transform(const FileJob& job, const Crs& source, const Crs& datum, const Column<LonLat>& vertices) {
@@ -53,6 +65,13 @@ void move_vertices(const FileJob& job, const Crs* source, const Crs& datum, bool
   if (source != nullptr && !job.options.allow_network) offline.emplace();
   Layer& layer = piece.layer;
   convert_to_degrees(piece);
+  if (source != nullptr && source->radius_m == kEarthRadiusM &&
+      is_ballpark(job, *source, datum, layer.vertices)) {
+    piece.notice(
+        fmt::format("PROJ knows no datum shift from {} to {} here, and applies none. Positions may be "
+                    "hundreds of metres off.",
+                    source->name, datum.datum_name));
+  }
   if (follows_edges) {
     follow_edges(job, source != nullptr ? Projection(job, *source, datum) : Projection(), datum.radius_m,
                  layer);
@@ -60,7 +79,7 @@ void move_vertices(const FileJob& job, const Crs* source, const Crs& datum, bool
     if (source->metres_per_unit > 0 && layer.kind != GeometryKind::kPoints) {
       const Stray stray =
           measure_stray(layer, *source, Projection(job, *source, datum), job.options.edge_error_m);
-      report_stray(job, stray, "projected edge", piece);
+      report_stray(job, stray, true, piece);
     }
     transform(job, *source, datum, layer.vertices);
   }
@@ -89,9 +108,10 @@ void place_on_datum(const FileJob& job, const Crs& datum, Piece& piece) {
     screen(job, follows_edges ? Screening::kVertices : Screening::kArcs, piece);
     Stray stray = survey(piece, job.threads).along_parallels;
     stray.distance_m *= datum.radius_m / kEarthRadiusM;
-    if (!follows_edges) report_stray(job, stray, "parallel", piece);
-  } else {
-    piece.layer.unit = AngleUnit::kDegrees;  // The CRS has its own unit, whatever was said of tables.
+    if (!follows_edges) report_stray(job, stray, false, piece);
+  } else if (piece.layer.unit == AngleUnit::kRadians) {
+    job.fail(fmt::format("its CRS, {}, is not longitude and latitude in degrees. Leave out --radians.",
+                         crs->name));
   }
   const bool is_transformed = !is_lonlat || changes_datum;
   if (!is_transformed && !follows_edges) return;

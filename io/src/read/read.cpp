@@ -79,9 +79,33 @@ std::vector<InputFile> list_jobs(std::span<const Input> inputs, int threads, Pro
       files.push_back({input,
                        {path == "-" ? "standard input" : path, path, inputs[input].options, share,
                         progress.add_file(bytes)}});
+      if (list.paths.size() > 1) files.back().job.lacked_columns = LackedColumns::kNull;
     }
   }
   return files;
+}
+
+// Many files are one input, so --where filters all of them or none, and a column need only be in one.
+void filter_alike(std::span<InputFile> files, int threads) {
+  const auto is_filtered = [](const InputFile& file) { return file.piece.is_filtered; };
+  if (std::ranges::none_of(files, is_filtered)) return;
+  run_tasks(files.size(), threads, [&](std::size_t index) {
+    InputFile& file = files[index];
+    if (is_filtered(file)) return;
+    file.job.lacked_columns = LackedColumns::kAllAreNull;
+    file.job.advance = [advance = file.job.advance](double) { advance(0); };
+    file.piece = read_file(file.job);
+  });
+  InputFile& first = *std::ranges::find_if(files, is_filtered);
+  for (const std::string& name : first.piece.lacked_in_where) {
+    const auto has_it = [&](const InputFile& file) {
+      const std::vector<std::string>& lacked = file.piece.lacked_in_where;
+      return is_filtered(file) && std::ranges::find(lacked, name) == lacked.end();
+    };
+    if (std::ranges::any_of(files, has_it)) continue;
+    first.job.fail(fmt::format("cannot apply --where {}: no file of this input has a column {}.",
+                               in_quotes(first.job.options.where), in_quotes(name)));
+  }
 }
 
 void check_named(const std::vector<InputFile>& files) {
@@ -191,6 +215,8 @@ std::vector<Layer> read_inputs(std::span<const Input> inputs, const ReadContext&
   for (InputFile& file : outlined) file.job.records.emplace();
   run_tasks(files.size(), threads,
             [&](std::size_t index) { files[index].piece = read_file(files[index].job); });
+  for (std::size_t input = 0; input < inputs.size(); ++input)
+    filter_alike(std::ranges::equal_range(files, input, {}, &InputFile::input), threads);
   check_named(files);
   for (const InputFile& file : files) check_attributes(file.job, file.piece);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "geoarc/check.h"
+#include "read/edges.h"
 #include "read/tasks.h"
 
 namespace geoarc::io {
@@ -23,6 +24,22 @@ double bulge_m(LonLat from, LonLat to) {
 }
 
 bool is_long_step(LonLat from, LonLat to) { return !(std::abs(to.lon - from.lon) <= kLongEdgeDeg); }
+
+// A step across the map's edge that is shorter than this is taken to be meant so.
+constexpr double kShortCrossingDeg = 10;
+
+// Whether the edge may be meant to run right across a flat map, where its arc goes round the back.
+bool may_span_map(std::span<const LonLat> vertices, std::size_t index, bool is_level) {
+  const double step = vertices[index + 1].lon - vertices[index].lon;
+  if (std::abs(step) != 360)
+    return is_level && std::abs(step) > 180 && std::abs(step) <= 360 - kShortCrossingDeg;
+  // A line that passes through, as in 179, 180, -180, -179, only names one place twice.
+  const auto leads_across = [&](std::size_t edge) {
+    const double onward = (vertices[edge].lon - vertices[edge + 1].lon) * step / 360;
+    return onward > 0 && onward < kShortCrossingDeg;
+  };
+  return index == 0 || index + 2 == vertices.size() || !leads_across(index - 1) || !leads_across(index + 1);
+}
 
 std::string hint(const Piece& piece, Screening screening, LonLat vertex) {
   const bool is_finite = std::isfinite(vertex.lon) && std::isfinite(vertex.lat);
@@ -66,9 +83,13 @@ void survey_part(std::span<const LonLat> vertices, std::size_t first, AngleUnit 
   for (std::size_t index = 0; index + 1 < vertices.size(); ++index) {
     const LonLat from = vertices[index];
     const LonLat to = vertices[index + 1];
-    if (!is_long_step(from, to) || std::abs(to.lat - from.lat) > most_slope * std::abs(to.lon - from.lon))
-      continue;
-    const double distance_m = bulge_m(from, to);
+    if (!is_long_step(from, to)) continue;
+    const bool is_level = std::abs(to.lat - from.lat) <= most_slope * std::abs(to.lon - from.lon);
+    const bool spans_map = may_span_map(vertices, index, is_level);
+    if (!is_level && !spans_map) continue;
+    const LonLat middle{(from.lon + to.lon) / 2, (from.lat + to.lat) / 2};
+    const double distance_m =
+        spans_map ? kEarthRadiusM * distance_to_arc_rad(middle, from, to) : bulge_m(from, to);
     if (distance_m > survey.along_parallels.distance_m) survey.along_parallels = {distance_m, first + index};
   }
 }

@@ -48,14 +48,41 @@ Buffer<char> read_text(const FileJob& job) {
   return bytes;
 }
 
-void select_rows(TextTable& table) {
+void set_cell(Condition& condition, std::size_t operand, const Field& column, std::size_t row) {
+  if (column.is_null[row] != 0) return condition.set_null(operand);
+  if (column.type == FieldType::kText) return condition.set(operand, column.texts[row]);
+  if (column.type == FieldType::kReal) return condition.set(operand, column.reals[row]);
+  condition.set(operand, column.integers[row]);
+}
+
+// Null if --where is not for this table.
+std::unique_ptr<Condition> select_rows(TextTable& table) {
   const auto columns = columns_in_condition(table.job, table.layout.names);
-  if (!columns) return;
+  if (!columns) return nullptr;
   std::size_t rows = 0;
-  std::vector<Field> fields = read_text_columns(table, *columns, rows);
+  const std::vector<Field> texts = read_text_columns(table, *columns, rows);
   const MissingValues missing(table.job.options.nodata, table.layout.decimal_mark);
-  for (Field& field : fields) type_for_comparing(field, missing, table.layout.decimal_mark);
-  table.selected = evaluate_condition(table.job, fields, rows);
+  // A column of text may hold only digits in one file of many.
+  const bool is_one_of_many = table.job.lacked_columns != LackedColumns::kRefused;
+  std::vector<Field> typed = texts;
+  std::vector<Condition::Operand> operands;
+  for (Field& field : typed) {
+    type_for_comparing(field, missing, table.layout.decimal_mark);
+    const OGRFieldType number_type = field.type == FieldType::kReal ? OFTReal : OFTInteger64;
+    const bool is_text = field.type == FieldType::kText;
+    const bool is_void = std::ranges::find(field.is_null, 0) == field.is_null.end();
+    operands.push_back(
+        {field.name, is_text ? OFTString : number_type, !is_text && (is_void || is_one_of_many)});
+  }
+  const GdalSession session;
+  auto condition = std::make_unique<Condition>(table.job, std::move(operands));
+  BigVector<std::uint8_t>& selected = table.selected.emplace(rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t index = 0; index < typed.size(); ++index)
+      set_cell(*condition, index, condition->takes_as_text(index) ? texts[index] : typed[index], row);
+    selected[row] = condition->is_met(static_cast<std::int64_t>(row) + 1) ? 1 : 0;
+  }
+  return condition;
 }
 
 // Rows that depend on earlier ones, or on the whole table, are read in one chunk.
@@ -146,8 +173,9 @@ Piece read_table(const FileJob& job) {
     std::erase(table.plan.fields, table.layout.geometry[0]);
 
   Piece piece;
+  std::unique_ptr<Condition> condition;
   try {
-    select_rows(table);
+    condition = select_rows(table);
     piece = read_body(table);
   } catch (const QuoteError& error) {
     job.fail(fmt::format(
@@ -155,7 +183,7 @@ Piece read_table(const FileJob& job) {
         error.is_open_at_end ? "never closed, or the file is cut short" : "closed in the middle of a cell"));
   }
   name_refusals(table, piece);
-  note_condition(job, table.selected.has_value(), piece);
+  note_condition(job, condition.get(), piece);
   piece.has_named.merge(table.layout.has_named);
   for (Field& field : piece.layer.fields) type_without_loss(field);
   piece.layer.sources = {{job.name, "", 0, 0}};

@@ -210,6 +210,12 @@ class WktRows {
   void refuse(std::int64_t fid, const Record& row, const std::string& reason) {
     sorter_.refuse(fid, row, reason);
   }
+  void pass_over(const DataRows& row) {
+    const std::string_view cell = row.text(column_);
+    const std::size_t open = cell.find('(');
+    if (open != std::string_view::npos)
+      sorter_.pass_over(lower_case(cell.substr(0, open)).find("point") != std::string::npos);
+  }
   Piece finish() { return sorter_.finish(); }
 
  private:
@@ -238,6 +244,8 @@ Chunk read_rows(const TextTable& table, std::size_t begin, std::size_t end) {
     } else if (!table.selected || (*table.selected)[static_cast<std::size_t>(fid - 1)] != 0) {
       chunk.short_rows += row.is_short() ? 1 : 0;
       rows.add(fid, row);
+    } else if constexpr (std::is_same_v<Rows, WktRows>) {
+      rows.pass_over(row);
     }
   }
   chunk.piece = rows.finish();

@@ -1,11 +1,14 @@
+#include <cpl_string.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "gdal_session.h"
 #include "geoarc/io/angles.h"
+#include "geoarc/io/no_geometry.h"
 #include "write/gdal_fields.h"
 #include "write/packing.h"
 #include "write/sink.h"
@@ -26,6 +29,34 @@ OGRwkbGeometryType gdal_type(ShapeType type) {
     case ShapeType::kPolygon: return wkbMultiPolygon;
     default: return wkbUnknown;
   }
+}
+
+// Older GDALs pass over such a row in silence.
+bool flatgeobuf_keeps_rows_without_geometry() {
+  static const bool keeps = [] {
+    constexpr const char* kPath = "/vsimem/geoarc-trial.fgb";
+    const GdalSession session;
+    DatasetOwner dataset(GDALCreate(GDALGetDriverByName("FlatGeobuf"), kPath, 0, 0, 0, GDT_Unknown, nullptr));
+    const std::vector<std::string> options = {"SPATIAL_INDEX=NO"};
+    OGRLayerH layer = GDALDatasetCreateLayer(dataset.get(), "trial", nullptr, wkbPoint,
+                                             const_cast<char**>(c_strings(options).data()));
+    if (layer == nullptr) return false;
+    std::ignore = OGR_L_CreateFeature(layer, FeatureOwner(OGR_F_Create(OGR_L_GetLayerDefn(layer))).get());
+    dataset.reset();
+    dataset.reset(GDALOpenEx(kPath, GDAL_OF_VECTOR, c_strings({"FlatGeobuf"}).data(), nullptr, nullptr));
+    const bool has_row = dataset && OGR_L_GetFeatureCount(GDALDatasetGetLayer(dataset.get(), 0), TRUE) == 1;
+    dataset.reset();
+    VSIUnlink(kPath);
+    return has_row;
+  }();
+  return keeps;
+}
+
+void refuse_dropping_rows(const Output& output, const Format& format) {
+  if (!format.is_flatgeobuf()) return;
+  const bool is_indexed = CPLFetchBool(c_strings(output.creation_options).data(), "SPATIAL_INDEX", false);
+  if (!is_indexed && flatgeobuf_keeps_rows_without_geometry()) return;
+  fail_to_write(output, "this GDAL drops rows without geometry from a FlatGeobuf. Write a .gpkg or .csv");
 }
 
 class GdalSink final : public Sink {
@@ -64,12 +95,12 @@ class GdalSink final : public Sink {
       bool written = true;
       for (std::size_t row = 0; written && row < block.rows; ++row) {
         fields_->set(feature_.get(), block.row(row));
+        if (block.shapes.empty() || block.shapes[row].parts.empty()) refuse_dropping_rows(output_, format_);
         if (!block.shapes.empty()) set_geometry(batch, block.shapes[row]);
         OGR_F_SetFID(feature_.get(), OGRNullFID);
         written = OGR_L_CreateFeature(layer_, feature_.get()) == OGRERR_NONE;
       }
       check(session, written);
-      rows_ += block.rows;
       if (progress) progress(static_cast<double>(first + block.rows) / static_cast<double>(batch.rows()));
     }
   }
@@ -83,7 +114,6 @@ class GdalSink final : public Sink {
     if (format_.is_database) check(session, GDALDatasetCommitTransaction(dataset_.get()) == OGRERR_NONE);
     close();
     check(session, true);
-    if (format_.is_flatgeobuf() && shapes_ < rows_) check_row_count();
     fields_->finish(staging_.file());
     staging_.commit();
     if (!format_.keeps_all_digits) {
@@ -153,7 +183,6 @@ class GdalSink final : public Sink {
 
   void set_geometry(const Table& batch, Shape& shape) {
     for (LonLat& vertex : shape.vertices) vertex = in_unit(vertex, batch.unit, AngleUnit::kDegrees);
-    shapes_ += shape.parts.empty() ? 0 : 1;
     OGRGeometryH geometry = OGR_F_GetGeometryRef(feature_.get());
     if (shape.parts.empty()) {
       OGR_F_SetGeometryDirectly(feature_.get(), nullptr);
@@ -173,15 +202,6 @@ class GdalSink final : public Sink {
     watch_.check(output_);
     session.check<OutputError>("cannot write " + target_name(output_), succeeded);
     for (const std::string& warning : session.take_warnings()) notify(warning);
-  }
-
-  // Older GDALs pass over a row without geometry in silence.
-  void check_row_count() const {
-    const DatasetOwner written = open_staged(0);
-    if (written &&
-        OGR_L_GetFeatureCount(GDALDatasetGetLayer(written.get(), 0), TRUE) == static_cast<GIntBig>(rows_))
-      return;
-    fail_to_write(output_, "this GDAL drops rows without geometry from a FlatGeobuf. Write a .gpkg or .csv");
   }
 
   void notify(const std::string& notice) {
@@ -204,13 +224,15 @@ class GdalSink final : public Sink {
   DatasetOwner dataset_;
   OGRLayerH layer_ = nullptr;
   FeatureOwner feature_;
-  std::size_t rows_ = 0;
-  std::size_t shapes_ = 0;
   std::string wkb_;
   std::vector<std::string> notices_;
 };
 
 }  // namespace
+
+void check_takes_rows_without_geometry(const Output& output) {
+  refuse_dropping_rows(output, table_format(output));
+}
 
 std::unique_ptr<Sink> make_gdal_sink(const Output& output, Format format, const Table& schema,
                                      bool has_rows) {
