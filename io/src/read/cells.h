@@ -17,9 +17,8 @@ enum class Axis : std::uint8_t { kLongitude, kLatitude };
 
 // The usual case of parse_number(), for inner loops.
 inline bool parse_plain_number(std::string_view text, double& value) {
-  const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, value);
-  return error == std::errc() && end == last;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size();
 }
 
 // Correctly rounded. `decimal_mark` is '.' or ','; the other makes a cell unreadable, as it may group

@@ -50,7 +50,7 @@ std::string iso_8601(OGRFeatureH feature, int index, FieldType type) {
   std::string time =
       fmt::format("{:02}:{:02}:{:0{}.{}f}", hour, minute, second, decimals == 0 ? 2 : 6, decimals);
   if (type == FieldType::kTime) return time;
-  if (zone == kUtc) time += "Z";
+  if (zone == kUtc) time += 'Z';
   if (zone > 1 && zone != kUtc) {
     const int quarters = std::abs(zone - kUtc);
     time += fmt::format("{}{:02}:{:02}", zone > kUtc ? '+' : '-', quarters / 4, quarters % 4 * 15);
