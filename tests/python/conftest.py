@@ -1,7 +1,10 @@
 from pathlib import Path
 
 import geopandas
+import pyproj
 import pytest
+
+pyproj.network.set_network_enabled(False)  # conda turns it on, to fetch datum grids.
 
 DATA = Path(__file__).parents[2] / "data"
 
