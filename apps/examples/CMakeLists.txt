@@ -20,6 +20,6 @@ if(TARGET geoarc::device AND CMAKE_CUDA_COMPILER)
   enable_language(CUDA)
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # CMake knows this itself from 3.25.2.
   add_executable(own_kernel own_kernel.cu)
-  set_target_properties(own_kernel PROPERTIES CUDA_STANDARD 20 CUDA_SEPARABLE_COMPILATION ON)
+  set_target_properties(own_kernel PROPERTIES CUDA_STANDARD 20 CUDA_EXTENSIONS OFF CUDA_SEPARABLE_COMPILATION ON)
   target_link_libraries(own_kernel PRIVATE geoarc::device geoarc::engine)
 endif()

@@ -30,7 +30,7 @@ if(GEOARC_WITH_CUDA)
   # As a caller might compile it.
   target_sources(geoarc-engine-tests PRIVATE device_kernels.cu device_test.cpp)
   set_source_files_properties(device_kernels.cu PROPERTIES COMPILE_OPTIONS "--fmad=true;--use_fast_math")
-  set_target_properties(geoarc-engine-tests PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_STANDARD 20)
+  set_target_properties(geoarc-engine-tests PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_STANDARD 20 CUDA_EXTENSIONS OFF)
   target_link_libraries(geoarc-engine-tests PRIVATE geoarc::device CUDA::cudart_static)
 endif()
 
