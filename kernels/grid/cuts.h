@@ -43,10 +43,10 @@ template <class T, class CourseAt>
 GEOARC_INLINE Dd<T> degrees_to_edges(const GridView& grid, const CourseAt& course_at, const CutEdge* edges) {
 #define GEOARC_GATHER(member) gather_dd<T>([&](int i) { return &course_at(i)->member; })
   const GridCourse<T> course{{GEOARC_GATHER(start.lon), GEOARC_GATHER(start.lat)},
-                         GEOARC_GATHER(end_lat),
-                         GEOARC_GATHER(span_deg),
-                         {GEOARC_GATHER(lat.sin), GEOARC_GATHER(lat.cos)},
-                         {GEOARC_GATHER(heading.east), GEOARC_GATHER(heading.north)}};
+                             GEOARC_GATHER(end_lat),
+                             GEOARC_GATHER(span_deg),
+                             {GEOARC_GATHER(lat.sin), GEOARC_GATHER(lat.cos)},
+                             {GEOARC_GATHER(heading.east), GEOARC_GATHER(heading.north)}};
 #undef GEOARC_GATHER
   const auto of_edges = [&](double CutEdge::*member) {
     return from_lanes<T>([&](int i) { return edges[i].*member; });
@@ -94,7 +94,8 @@ struct CellPiece {
 };
 
 // The piece that begins at a cut. `cuts` has the arc's own, as lengths from its start.
-GEOARC_INLINE CellPiece piece_at(const GridView& grid, const Passage& passage, const FixedAngle* cuts, int cut) {
+GEOARC_INLINE CellPiece piece_at(const GridView& grid, const Passage& passage, const FixedAngle* cuts,
+                                 int cut) {
   const FixedAngle* const meridians = cuts + 1;
   const FixedAngle* const parallels = meridians + passage.meridians;
   const FixedAngle begin = cuts[cut];

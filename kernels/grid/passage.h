@@ -127,10 +127,10 @@ GEOARC_INLINE void plan_passages(const GridView& grid, const T& lon1, const T& l
   for (int i = 0; i < count; ++i) {
     Passage passage;
     const GridCourse<double> course{lane(from, i),
-                                lane(to.lat, i),
-                                abs(lane(east, i)),
-                                {lane(lat.sin, i), lane(lat.cos, i)},
-                                {lane(heading.east, i), lane(heading.north, i)}};
+                                    lane(to.lat, i),
+                                    abs(lane(east, i)),
+                                    {lane(lat.sin, i), lane(lat.cos, i)},
+                                    {lane(heading.east, i), lane(heading.north, i)}};
     const bool has_pole = (at_pole >> i & 1U) != 0;
     passage.course = course;
     passage.length = to_fixed(lane(degrees, i));

@@ -211,7 +211,10 @@ TEST_P(EveryBackEnd, EachPointIsInItsOwnTile) {
   ASSERT_EQ(got.size(), points.vertices.size());
   std::size_t wrong = 0;
   for (std::size_t i = 0; i < got.size(); ++i) {
-    wrong += got.point[i] != static_cast<std::int64_t>(i) || got.zone[i] != std::floor(points.vertices[i].lon + 180) ? 1 : 0;
+    wrong += got.point[i] != static_cast<std::int64_t>(i) ||
+                     got.zone[i] != std::floor(points.vertices[i].lon + 180)
+                 ? 1
+                 : 0;
   }
   EXPECT_EQ(wrong, 0U);
 }

@@ -146,7 +146,8 @@ TEST_P(EveryBackEnd, ManyTiesGoToTheFirstArc) {
                                      : std::vector<LonLat>{{2, 3}, {1.7, 1.1}, {0.1, 0.3}});
   }
   const Layer points("1 0, 3 0, 1.7 1.1");
-  EXPECT_EQ(all(nearest(engine(), points.points(), copies.lines()).b_vertex), std::vector<std::int64_t>(3, 2));
+  EXPECT_EQ(all(nearest(engine(), points.points(), copies.lines()).b_vertex),
+            std::vector<std::int64_t>(3, 2));
   EXPECT_EQ(on_arc(engine(), points.points(), copies.lines()).size(), 1000U);
 
   // Every arc of these circles is equally far from both poles.
@@ -156,7 +157,8 @@ TEST_P(EveryBackEnd, ManyTiesGoToTheFirstArc) {
   circles.add_feature(circle);
   circles.add_feature(circle);
   const Layer poles("0 90, 0 -90");
-  EXPECT_EQ(all(nearest(engine(), poles.points(), circles.lines()).b_vertex), std::vector<std::int64_t>(2, 0));
+  EXPECT_EQ(all(nearest(engine(), poles.points(), circles.lines()).b_vertex),
+            std::vector<std::int64_t>(2, 0));
   EXPECT_EQ(all(on_arc(engine(), poles.points(), circles.lines(), {.tolerance_m = 3e7}).b_vertex),
             (std::vector<std::int64_t>{0, 5761, 0, 5761}));
 }

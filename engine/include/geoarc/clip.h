@@ -18,7 +18,7 @@ enum class EntryFrom : std::uint8_t { kStart, kOutside, kZone };
 // One end of each visit.
 struct VisitEnds {
   Column<std::int64_t> vertex;  // The line's vertex there, or the one before.
-  Column<double> fraction;     // Along the arc from that vertex: see interpolate().
+  Column<double> fraction;      // Along the arc from that vertex: see interpolate().
   Column<double> lon, lat;
 };
 
@@ -62,7 +62,8 @@ Visits clip(Engine& engine, const Lines& lines, const Polygons& zones, const Sph
 PointsInZones clip(Engine& engine, const Points& points, const Polygons& zones);
 
 // The same rows, batch by batch, each with its own totals.
-void clip(Engine& engine, const Lines& lines, const Polygons& zones, const Sphere& sphere, const Stream<Visits>& stream);
+void clip(Engine& engine, const Lines& lines, const Polygons& zones, const Sphere& sphere,
+          const Stream<Visits>& stream);
 void clip(Engine& engine, const Points& points, const Polygons& zones, const Stream<PointsInZones>& stream);
 
 // Where a ring crosses itself. clip() takes such a ring as it is, but its author may have meant another.

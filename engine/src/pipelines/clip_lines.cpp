@@ -188,8 +188,8 @@ Total as_total(FixedAngle angle, double radius_m) {
 ZoneTotals add_up(Executor& exec, const Buffer<Visit>& all, const Buffer<FixedAngle>& lengths,
                   std::size_t zones, double radius_m) {
   exec.exclusive_scan(lengths);
-  ZoneTotals totals{filled(exec, zones, std::uint64_t{0}), filled(exec, zones, 0.0),
-                          filled(exec, zones, 0.0), {}, {}};
+  ZoneTotals totals{
+      filled(exec, zones, std::uint64_t{0}), filled(exec, zones, 0.0), filled(exec, zones, 0.0), {}, {}};
   const std::size_t count = all.size();
   const Visit* const visits = all.data();
   const FixedAngle* const before = lengths.data();

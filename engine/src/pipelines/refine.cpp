@@ -79,9 +79,11 @@ void Refiner::decide_batch(Executor& worker, const ArcPair* pairs, std::size_t c
 
 // Blocks grow with the result, up to a size that huge pages hold well.
 void Refiner::make_room_for_contacts(Executor& worker, std::size_t count) {
+  constexpr std::size_t kSmallestBlock =
+      1024;  // So that small batches, whose sizes vary, all grow the same blocks.
   constexpr std::size_t kLargestGrownBlock = (std::size_t{4} << 20) / sizeof(Contact);
   if (count <= contacts_.room()) return;
-  const std::size_t grown = std::min(4 * contacts_.storage.size(), kLargestGrownBlock);
+  const std::size_t grown = std::clamp(4 * contacts_.storage.size(), kSmallestBlock, kLargestGrownBlock);
   hand_over(worker);
   contacts_.make_room(worker, std::max(count, grown));
 }

@@ -27,7 +27,8 @@ Vicinity vicinity_of(const LonLat* vertices, const Vec3<double>* vectors, AngleU
 }
 
 // Also fills in the vectors.
-Buffer<SnapSpot> spots_of(Executor& exec, const Vicinity& vicinity, Vec3<double>* vectors, std::size_t count) {
+Buffer<SnapSpot> spots_of(Executor& exec, const Vicinity& vicinity, Vec3<double>* vectors,
+                          std::size_t count) {
   auto buffer = exec.allocate<SnapSpot>(count);
   SnapSpot* const spots = buffer.data();
   exec.for_each(
@@ -89,7 +90,8 @@ struct Elect {
     return round == 0 ? vertex : std::uint64_t{scrambled(round << 32 | vertex)} << 32 | vertex;
   }
 
-  GEOARC_INLINE void operator()(std::size_t i, const Sink<SnapSpot>& staying, const Sink<SnapSpot>& outranked) const {
+  GEOARC_INLINE void operator()(std::size_t i, const Sink<SnapSpot>& staying,
+                                const Sink<SnapSpot>& outranked) const {
     const SnapSpot spot = undecided.spots[i];
     const std::uint64_t rank = rank_of(spot.vertex);
     bool has_neighbour = false;
@@ -117,7 +119,8 @@ struct Follow {
   SpotTable staying;
   const SnapSpot* outranked;
 
-  GEOARC_INLINE void operator()(std::size_t i, const Sink<Move>& moves, const Sink<SnapSpot>& undecided) const {
+  GEOARC_INLINE void operator()(std::size_t i, const Sink<Move>& moves,
+                                const Sink<SnapSpot>& undecided) const {
     const SnapSpot spot = outranked[i];
     VertexIndex first = kNoVertex;
     staying.any_near(vicinity, spot, [&](const SnapSpot& other) {
@@ -143,8 +146,8 @@ GEOARC_INLINE LonLat as_written_near(const LonLat& onto, const LonLat& from, Ang
 }
 
 // Returns the spots that are still undecided.
-Buffer<SnapSpot> run_round(Executor& exec, const Vicinity& vicinity, Buffer<SnapSpot> spots, std::uint64_t round,
-                       Queue<Move>& moves) {
+Buffer<SnapSpot> run_round(Executor& exec, const Vicinity& vicinity, Buffer<SnapSpot> spots,
+                           std::uint64_t round, Queue<Move>& moves) {
   Queue<SnapSpot> staying;
   Queue<SnapSpot> outranked;
   {

@@ -23,8 +23,9 @@ void require_usable(const Audit& audit, std::span<const ContactRow> rows) {
     const auto refuse = [&](const std::string& reason) {
       throw InputError("row " + std::to_string(i) + " of the result: " + reason);
     };
-    if (std::min(rows[i].a_vertex, rows[i].b_vertex) < 0 || rows[i].a_vertex >= std::ssize(audit.a.vertices) ||
- rows[i].b_vertex >= std::ssize(audit.b.vertices)) {
+    if (std::min(rows[i].a_vertex, rows[i].b_vertex) < 0 ||
+        rows[i].a_vertex >= std::ssize(audit.a.vertices) ||
+        rows[i].b_vertex >= std::ssize(audit.b.vertices)) {
       refuse("there is no such arc");
     }
     if (const auto fault = check_points({&rows[i].at, 1}, audit.options.query.sphere.unit))
