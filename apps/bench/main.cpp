@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <iterator>
 
-#include <algorithm>
 #include <charconv>
 #include <cstdio>
 #include <string_view>

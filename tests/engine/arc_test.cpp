@@ -149,8 +149,8 @@ TEST_P(EveryBackEnd, BatchesGiveTheBitsOfSingleCalls) {
     batch(std::span(got));
     batch(resident.output());
     const auto same = [](const auto& x, const auto& y) {
-      return x == y || (x != x && y != y);
-    };  // NOLINT(misc-redundant-expression): NaN
+      return x == y || (x != x && y != y);  // NOLINT(misc-redundant-expression): NaN equals NaN here.
+    };
     EXPECT_TRUE(std::ranges::equal(got, want, same));
     EXPECT_TRUE(std::ranges::equal(resident.download(), want, same));
   };

@@ -90,8 +90,9 @@ class Table {
   // A column, from `Cell cell_at(std::size_t row)`.
   template <class CellAt>
   void add(std::string name, FieldType type, CellAt cell_at) {
-    add_group({{std::move(name), type}},
-              [cell_at](std::size_t row, Cell* cells) mutable { *cells = cell_at(row); });
+    add_group(
+        {{std::move(name), type}},
+        [cell_at = std::move(cell_at)](std::size_t row, Cell* cells) mutable { *cells = cell_at(row); });
   }
 
   // A column of reals, in which NaN is null.
@@ -102,7 +103,7 @@ class Table {
   // Columns that share work, from `void fill_row(std::size_t row, Cell* cells)`. Cells start as null.
   template <class FillRow>
   void add_group(const std::vector<Heading>& headings, FillRow fill_row) {
-    fillers_.emplace_back([fill_row, column = headings_.size()](Block& block) {
+    fillers_.emplace_back([fill_row = std::move(fill_row), column = headings_.size()](Block& block) {
       FillRow cursor = fill_row;  // NOLINT(performance-unnecessary-copy-initialization): it may be mutable.
       for (std::size_t i = 0; i < block.rows; ++i) {
         cursor(block.first_row + i, block.cells.data() + i * block.width + column);
