@@ -1,9 +1,9 @@
 #include <getopt.h>
-#include <algorithm>
-#include <iterator>
 
+#include <algorithm>
 #include <charconv>
 #include <cstdio>
+#include <iterator>
 #include <string_view>
 
 #include "geoarc/error.h"
