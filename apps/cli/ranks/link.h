@@ -48,7 +48,7 @@ inline constexpr const char* kOpenLink = "geoarc_open_link";
 template <class Condition>
 void sleep_until(const Condition& holds) {
   using std::chrono::microseconds;
-  for (microseconds pause(10); !holds(); pause = std::min(pause + pause / 4, microseconds(2000)))
+  for (microseconds pause(10); !holds(); pause = std::min(pause + pause / 4, microseconds(250)))
     std::this_thread::sleep_for(pause);
 }
 

@@ -1,14 +1,25 @@
 #include <mpi.h>
 
+#include <algorithm>
 #include <mutex>
+#include <string>
+#include <thread>
 
 #include "ranks/link.h"
 
 namespace geoarc::cli {
 namespace {
 
-// MPI counts in ints. A message goes in pieces of this size and one shorter, which may be empty.
-constexpr std::size_t kPieceBytes = std::size_t{1} << 30;
+// Without kernel help, MPI moves a long message in fragments, each of which needs both ranks awake. So a long
+// one is first offered, by its size. Both may sleep until the offer is taken, and neither does after that.
+constexpr std::size_t kLongestShortMessage = 2048;
+constexpr char kShort = 's';
+constexpr char kOffer = 'o';
+constexpr std::size_t kPieceBytes = std::size_t{1} << 30;  // MPI counts in ints.
+
+int body_tag(Tag tag) { return static_cast<int>(tag) + 256; }
+
+enum class Wait : std::uint8_t { kAsleep, kAwake };
 
 // Only messages between pairs of ranks, which work over every network, and one call at a time.
 class MpiLink final : public Link {
@@ -23,20 +34,35 @@ class MpiLink final : public Link {
   int size() const override { return size_; }
 
   void send(int to, Tag tag, std::string_view bytes) override {
-    for (std::size_t first = 0; first <= bytes.size(); first += kPieceBytes) {
+    const bool is_short = bytes.size() <= kLongestShortMessage;
+    const std::string head = is_short ? kShort + std::string(bytes) : kOffer + std::to_string(bytes.size());
+    complete(Wait::kAsleep, [&](MPI_Request* request) {
+      (is_short ? MPI_Isend : MPI_Issend)(head.data(), static_cast<int>(head.size()), MPI_BYTE, to,
+                                          static_cast<int>(tag), MPI_COMM_WORLD, request);
+    });
+    for (std::size_t first = 0; !is_short && first < bytes.size(); first += kPieceBytes) {
       const std::string_view piece = bytes.substr(first, kPieceBytes);
-      complete([&](MPI_Request* request) {
-        MPI_Isend(piece.data(), static_cast<int>(piece.size()), MPI_BYTE, to, static_cast<int>(tag),
-                  MPI_COMM_WORLD, request);
+      complete(Wait::kAwake, [&](MPI_Request* request) {
+        MPI_Isend(piece.data(), static_cast<int>(piece.size()), MPI_BYTE, to, body_tag(tag), MPI_COMM_WORLD,
+                  request);
       });
     }
   }
 
   std::optional<Message> try_receive(int from, Tag tag) override {
-    Message message{.from = from == kAnyRank ? MPI_ANY_SOURCE : from, .bytes = {}};
-    std::optional<std::size_t> piece_bytes = try_append(message, tag);
-    if (!piece_bytes) return std::nullopt;
-    while (piece_bytes == kPieceBytes) sleep_until([&] { return (piece_bytes = try_append(message, tag)); });
+    std::optional<Message> message = try_receive_head(from == kAnyRank ? MPI_ANY_SOURCE : from, tag);
+    if (!message) return std::nullopt;
+    std::string& bytes = message->bytes;
+    const bool is_short = bytes.front() == kShort;
+    bytes.erase(0, 1);
+    if (is_short) return message;
+    bytes.resize(std::stoull(bytes));
+    for (std::size_t first = 0; first < bytes.size(); first += kPieceBytes) {
+      const auto count = static_cast<int>(std::min(kPieceBytes, bytes.size() - first));
+      complete(Wait::kAwake, [&](MPI_Request* request) {
+        MPI_Irecv(&bytes[first], count, MPI_BYTE, message->from, body_tag(tag), MPI_COMM_WORLD, request);
+      });
+    }
     return message;
   }
 
@@ -58,22 +84,24 @@ class MpiLink final : public Link {
 
  private:
   template <class Start>
-  void complete(const Start& start) {
+  void complete(Wait wait, const Start& start) {
     MPI_Request request = MPI_REQUEST_NULL;
     {
       const std::scoped_lock lock(mutex_);
       start(&request);
     }
-    sleep_until([&] {
+    const auto is_done = [&] {
       const std::scoped_lock lock(mutex_);
       int done = 0;
       MPI_Test(&request, &done, MPI_STATUS_IGNORE);
       return done != 0;
-    });
+    };
+    if (wait == Wait::kAsleep) return sleep_until(is_done);
+    while (!is_done()) std::this_thread::yield();
   }
 
-  // The size of the piece, if one had come.
-  std::optional<std::size_t> try_append(Message& message, Tag tag) {
+  std::optional<Message> try_receive_head(int from, Tag tag) {
+    Message message{.from = from, .bytes = {}};
     MPI_Message piece = MPI_MESSAGE_NULL;
     int count = 0;
     {
@@ -87,12 +115,11 @@ class MpiLink final : public Link {
       message.from = status.MPI_SOURCE;
       MPI_Get_count(&status, MPI_BYTE, &count);
     }
-    const std::size_t first = message.bytes.size();
-    message.bytes.resize(first + static_cast<std::size_t>(count));
-    complete([&](MPI_Request* request) {
-      MPI_Imrecv(message.bytes.data() + first, count, MPI_BYTE, &piece, request);
+    message.bytes.resize(static_cast<std::size_t>(count));
+    complete(Wait::kAwake, [&](MPI_Request* request) {
+      MPI_Imrecv(message.bytes.data(), count, MPI_BYTE, &piece, request);
     });
-    return count;
+    return message;
   }
 
   std::mutex mutex_;
