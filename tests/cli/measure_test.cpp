@@ -76,6 +76,15 @@ TEST_F(DensifyVerb, KeepsEachFeaturesKindAndLength) {
               table("geoarc length a.csv").numbers("length").at(1), 1e-8);
 }
 
+TEST_F(DensifyVerb, KeepsPointsAmongLinesAndPolygons) {
+  write_wkt("a.csv",
+            {"POINT (5 6)", "LINESTRING (0 0,1 0)", "GEOMETRYCOLLECTION (POINT (7 8),LINESTRING (2 0,3 0))",
+             "POLYGON ((0 0,90 0,0 90,0 0))"});
+  EXPECT_THAT(table("geoarc densify a.csv").texts("WKT"),
+              ElementsAre(HasSubstr("POINT"), HasSubstr("(0 0,1 0)"),
+                          testing::AllOf(HasSubstr("(7 8)"), HasSubstr("(2 0,3 0)")), HasSubstr("POLYGON")));
+}
+
 TEST_F(DensifyVerb, PutsATrackOfOneFixInAShapefileOfLines) {
   folder.write("t.csv", "id,lon,lat\na,1,0\na,2,0\nb,5,6\n");
   EXPECT_THAT(table("geoarc densify t.csv --track-id id -o t.shp && geoarc length t.shp").numbers("length"),

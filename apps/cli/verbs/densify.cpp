@@ -167,6 +167,7 @@ class Densify final : public Verb {
   void run(Job& job) override {
     io::ReadOptions& reading = job.settings().inputs.front().options;
     reading.keep_zm = true;
+    reading.keep_points_among_lines = true;
     const bool keeps_names = reading.fields.empty();
     if (keeps_names) reading.fields = {"all"};
     job.keep_a_whole();  // The type of geometry depends on every feature.

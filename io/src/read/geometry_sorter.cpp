@@ -39,7 +39,10 @@ void GeometrySorter::open(OGRGeometryH geometry) {
     has_unwanted_leaf_ |= !is_wanted;
   };
   switch (OGR_GT_Flatten(OGR_G_GetGeometryType(geometry))) {
-    case wkbPoint: keep_if(wanted != Wanted::kPolygons, point_leaves_, {geometry, PartRole::kPoint}); break;
+    case wkbPoint:
+      keep_if(wanted != Wanted::kPolygons, point_leaves_, {geometry, PartRole::kPoint});
+      if (job_.options.keep_points_among_lines) shape_leaves_.push_back({geometry, PartRole::kLine});
+      break;
     case wkbLineString:
       keep_if(wanted == Wanted::kLines || wanted == Wanted::kLinesOrPoints, shape_leaves_,
               {geometry, PartRole::kLine});
@@ -101,7 +104,9 @@ void GeometrySorter::add(std::int64_t fid, OGRGeometryH geometry, const Record& 
 
   const int kinds = int{!shape_leaves_.empty()} + int{!point_leaves_.empty()} + int{has_unwanted_leaf_};
   without_geometry_ += kinds == 0 ? 1 : 0;
-  mixed_ += kinds > 1 ? 1 : 0;
+  const bool keeps_both = job_.options.keep_points_among_lines;
+  mixed_ += kinds > 1 && !keeps_both ? 1 : 0;
+  has_shape_ |= shape_leaves_.size() > (keeps_both ? point_leaves_.size() : 0);
   if (!shape_leaves_.empty()) {
     for (const Leaf& leaf : shape_leaves_) copy(leaf, shapes_);
     shapes_.end_feature(fid, record);
@@ -122,8 +127,8 @@ Piece GeometrySorter::finish() {
   const bool has_points = points_.features_kept() > 0 ||
                           points_.features_refused() > shapes_.features_refused() ||
                           (features_ == without_geometry_ && passed_points_ && !passed_shapes_);
-  const bool use_points =
-      job_.options.wanted == Wanted::kPoints || (shapes_.features_kept() == 0 && has_points);
+  const bool has_shapes = has_shape_ && shapes_.features_kept() > 0;
+  const bool use_points = job_.options.wanted == Wanted::kPoints || (!has_shapes && has_points);
   PieceBuilder& chosen = use_points ? points_ : shapes_;
   const std::int64_t other =
       features_ - without_geometry_ - chosen.features_kept() - chosen.features_refused();

@@ -16,10 +16,10 @@ class GeometrySorter {
   void add(std::int64_t fid, OGRGeometryH geometry, const Record& record);
   void refuse(std::int64_t fid, const Record& record, const std::string& reason);
 
-  // The wanted lines and polygons or, if there are none, the points.
   // A feature that is not read, but tells the layer's kind if no other is.
   void pass_over(bool is_points) { (is_points ? passed_points_ : passed_shapes_) = true; }
 
+  // The wanted lines and polygons or, if there are none, the points.
   Piece finish();
 
  private:
@@ -35,6 +35,7 @@ class GeometrySorter {
   PieceBuilder shapes_, points_;
   std::vector<Leaf> shape_leaves_, point_leaves_;  // Of the feature in hand.
   bool has_unwanted_leaf_ = false;
+  bool has_shape_ = false;  // Some feature has a line or a ring.
   std::int64_t features_ = 0;
   std::int64_t without_geometry_ = 0;
   std::int64_t mixed_ = 0;

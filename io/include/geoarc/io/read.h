@@ -57,7 +57,8 @@ struct ReadOptions {
   AngleUnit table_unit = AngleUnit::kDegrees;  // Of a table's coordinates. Other files say their own.
   Edges edges = Edges::kArc;
   double edge_error_m = 1;
-  bool keep_zm = false;  // Fill Layer::z and Layer::m.
+  bool keep_zm = false;                  // Fill Layer::z and Layer::m.
+  bool keep_points_among_lines = false;  // As lines of one vertex.
   bool skip_invalid = false;
   bool allow_network = false;
   TrackOptions tracks{};
