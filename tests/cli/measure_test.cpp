@@ -83,6 +83,7 @@ TEST_F(DensifyVerb, KeepsPointsAmongLinesAndPolygons) {
   EXPECT_THAT(table("geoarc densify a.csv").texts("WKT"),
               ElementsAre(HasSubstr("POINT"), HasSubstr("(0 0,1 0)"),
                           testing::AllOf(HasSubstr("(7 8)"), HasSubstr("(2 0,3 0)")), HasSubstr("POLYGON")));
+  EXPECT_THAT(run("geoarc densify a.csv -o a.shp").err, HasSubstr("a shapefile holds one type"));
 }
 
 TEST_F(DensifyVerb, PutsATrackOfOneFixInAShapefileOfLines) {

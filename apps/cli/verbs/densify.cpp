@@ -174,9 +174,13 @@ class Densify final : public Verb {
     job.read();
     const io::Layer& layer = job.a();
     const io::ShapeType own_type = shape_type(layer);
-    const bool needs_lines = own_type == io::ShapeType::kMixed &&
-                             job.settings().output.path.ends_with(".shp") &&
-                             std::ranges::none_of(layer.part_roles, is_ring);
+    const bool needs_lines =
+        own_type == io::ShapeType::kMixed && job.settings().output.path.ends_with(".shp");
+    if (needs_lines && std::ranges::any_of(layer.part_roles, is_ring)) {
+      throw InputError(
+          "the input has polygons among other geometry, but a shapefile holds one type. Write a .gpkg "
+          "instead");
+    }
     const io::ShapeType type = needs_lines ? io::ShapeType::kLine : own_type;
     std::size_t vertices = 0;
     const auto write_batch = [&](const Densified* open, const Densified* closed,
