@@ -127,8 +127,7 @@ Piece GeometrySorter::finish() {
   const bool has_points = points_.features_kept() > 0 ||
                           points_.features_refused() > shapes_.features_refused() ||
                           (features_ == without_geometry_ && passed_points_ && !passed_shapes_);
-  const bool has_shapes = has_shape_ && shapes_.features_kept() > 0;
-  const bool use_points = job_.options.wanted == Wanted::kPoints || (!has_shapes && has_points);
+  const bool use_points = job_.options.wanted == Wanted::kPoints || (!has_shape_ && has_points);
   PieceBuilder& chosen = use_points ? points_ : shapes_;
   const std::int64_t other =
       features_ - without_geometry_ - chosen.features_kept() - chosen.features_refused();
