@@ -12,15 +12,13 @@
 namespace geoarc::test {
 namespace {
 
-using io::Extent;
 using io::Raster;
-using io::RasterCell;
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
 // Cell i has the count i + 1, and a second band.
-Raster raster_of(double cell_deg, const std::vector<RasterCell>& cells) {
+Raster raster_of(double cell_deg, const std::vector<CellPlace>& cells) {
   return {.cell_deg = cell_deg,
           .cells = cells.size(),
           .cell_at = [cells](std::size_t i) { return cells[i]; },
@@ -106,7 +104,7 @@ TEST_F(Draw, GeoTiffCellsLandInTheirPlaces) {
 TEST_F(Draw, GeoTiffSpansTheAntimeridian) {
   Raster raster = raster_of(1, {{358, 100}, {1, 101}});
   EXPECT_THAT(written(raster, "out.tif").bounds(), ElementsAre(178, 10, 182, 12));
-  raster.extent = Extent{.west = 170.5, .south = 0, .east = -170, .north = 20};
+  raster.extent = Box{.west = 170.5, .south = 0, .east = -170, .north = 20};
   const Image image = written(raster, "out.tif");
   EXPECT_THAT(image.bounds(), ElementsAre(170, 0, 190, 20));
   EXPECT_EQ(image.at(178.5, 10.5), 1);
@@ -116,7 +114,7 @@ TEST_F(Draw, GeoTiffSpansTheAntimeridian) {
 
 TEST_F(Draw, AFineGridOfTheGlobeStoresOnlyItsOccupiedTiles) {
   Raster raster = raster_of(0.01, {{18000, 9000}});
-  raster.extent = Extent{};
+  raster.extent = Box{};
   const Image image = written(raster, "out.tif");
   EXPECT_EQ(image.width(), 36000);
   EXPECT_EQ(image.at(0.005, 0.005), 1);
@@ -150,7 +148,7 @@ TEST_F(Draw, AFullDiskKeepsTheOldRaster) {
 
 TEST_F(Draw, APictureShowsEachCellInItsPlaceAndColour) {
   Raster raster = raster_of(1, {{359, 90}, {0, 91}});
-  raster.extent = Extent{.west = 179, .south = 0, .east = -179, .north = 2};
+  raster.extent = Box{.west = 179, .south = 0, .east = -179, .north = 2};
   const Image image = written(raster, "out.png");
   const Image::Box lowest = image.find(0x440154);
   const Image::Box highest = image.find(0xFDE725);

@@ -19,11 +19,6 @@ Box parse_box(const std::string& text) {
   return {parse_number(sides[0]), parse_number(sides[1]), parse_number(sides[2]), parse_number(sides[3])};
 }
 
-io::Extent extent_of(const Grid& grid) {
-  const Box box = grid.box();
-  return {box.west, box.south, box.east, box.north};
-}
-
 template <class T>
 io::RasterBand band_of(std::string label, const Column<T>& column, bool is_amount) {
   return {std::move(label), [&column](std::size_t row) { return static_cast<double>(column[row]); },
@@ -75,10 +70,7 @@ io::Table table_of(const Job& job, const Grid& grid, const Cells& cells,
 
 io::Raster raster_of(const Grid& grid, const Cells& cells, std::vector<Statistic> statistics,
                      const std::string& shown) {
-  const auto cell_at = [&](std::size_t row) {
-    const CellPlace place = grid.place(cells.id[row]);
-    return io::RasterCell{place.column, place.row};
-  };
+  const auto cell_at = [&](std::size_t row) { return grid.place(cells.id[row]); };
   io::Raster raster{.cell_deg = grid.cell_deg(), .cells = cells.size(), .cell_at = cell_at};
   // Most programs show a GeoTIFF's first band.
   if (statistics.back().name == "per_km2")
@@ -116,7 +108,7 @@ void GridOutput::read(Job& job) {
   Settings& settings = job.settings();
   if (!io::is_png(settings.output) && !(overlays_.empty() && shown_.empty()))
     throw UsageError("--overlay and --show are for a picture: add -o FILE.png");
-  if (io::is_raster(settings.output) && box_) io::check_raster_size(grid().cell_deg(), extent_of(grid()));
+  if (io::is_raster(settings.output) && box_) io::check_raster_size(grid().cell_deg(), grid().box());
   first_overlay_ = settings.inputs.size();
   for (const std::string& name : overlays_)
     settings.inputs.push_back({name, {.wanted = io::Wanted::kLinesOrPoints, .table_unit = settings.unit}});
@@ -143,7 +135,7 @@ void GridOutput::write(Job& job, const Cells& cells, Binned binned, const std::s
                             : binned == Binned::kValues ? "mean"
                                                         : statistics.front().name;
   io::Raster raster = raster_of(grid(), cells, statistics, shown_.empty() ? usual : shown_);
-  if (box_) raster.extent = extent_of(grid());
+  if (box_) raster.extent = grid().box();
   for (std::size_t i = 0; i < overlays_.size(); ++i)
     raster.overlays.push_back(job.input(first_overlay_ + i).lines());
   job.write(std::move(raster));

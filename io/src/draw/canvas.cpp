@@ -29,7 +29,7 @@ constexpr double kGraticuleSpacing = 110;  // The least, in pixels.
 constexpr Rgb kInk = 0x30343A;
 
 // The length of a degree of longitude on the map, against one of latitude.
-double squeeze(const Extent& extent) {
+double squeeze(const Box& extent) {
   if (extent.east - extent.west > 270) return 1;
   return std::max(std::cos((extent.south + extent.north) / 2 * std::numbers::pi / 180), 0.15);
 }
@@ -77,7 +77,7 @@ cairo_t* new_page(int width, int height) {
 
 }  // namespace
 
-Frame::Frame(const Extent& shown) : extent(shown) {
+Frame::Frame(const Box& shown) : extent(shown) {
   const double wide = (extent.east - extent.west) * squeeze(extent);
   const double high = extent.north - extent.south;
   const double scale = std::min(kMaxMapWidth / wide, kMaxMapHeight / high);
@@ -87,14 +87,14 @@ Frame::Frame(const Extent& shown) : extent(shown) {
   y_per_deg = height / high;
 }
 
-Extent roomy(const Extent& data) {
+Box roomy(const Box& data) {
   constexpr double kWithMargin = 1.08;
   constexpr double kLeastHeightDeg = 0.001;
   constexpr double kWidestShape = 2.4;
   const double wide = (data.east - data.west) * kWithMargin;
   const double high = std::max(
       {(data.north - data.south) * kWithMargin, kLeastHeightDeg, wide * squeeze(data) / kWidestShape});
-  Extent extent = data;
+  Box extent = data;
   grow(extent.south, extent.north, high, -90, 90);
   const double width = std::max(wide, (extent.north - extent.south) / squeeze(extent));
   if (width < 360) {
@@ -172,7 +172,7 @@ void Canvas::begin_map(Rgb graticule_colour) const {
     cairo_rectangle(cairo(), x, y, width, height);
     cairo_fill(cairo());
   };
-  const Extent& extent = frame_.extent;
+  const Box& extent = frame_.extent;
   for (const GraticuleLine& line : graticule(extent.west, extent.east, frame_.x_per_deg, "WE")) {
     const double x = std::floor(frame_.project({.lon = line.degrees}).x);
     rule(x, 0, 1, frame_.height);

@@ -20,14 +20,14 @@ struct Pixel {
 
 // An equirectangular map, true to shape at its middle latitude unless it shows much of the globe.
 struct Frame {
-  explicit Frame(const Extent& shown);  // East is greater than west, and may be past 180.
+  explicit Frame(const Box& shown);  // East is greater than west, and may be past 180.
 
   // From the map's top left corner.
   Pixel project(LonLat point) const {
     return {.x = (point.lon - extent.west) * x_per_deg, .y = (extent.north - point.lat) * y_per_deg};
   }
 
-  Extent extent;
+  Box extent;
   int width = 0;
   int height = 0;
   double x_per_deg = 0;
@@ -35,7 +35,7 @@ struct Frame {
 };
 
 // `data` with a margin, and widened until it is neither tiny nor a sliver.
-Extent roomy(const Extent& data);
+Box roomy(const Box& data);
 
 // The least of 1, 2 and 5 times a power of ten that is no less than `least`.
 double round_step(double least);

@@ -51,8 +51,8 @@ class Tiles {
 
  private:
   // An image's rows count from the north.
-  std::optional<RasterCell> pixel_of(std::size_t cell) const {
-    std::optional<RasterCell> place = window_.place(raster_.cell_at(cell));
+  std::optional<CellPlace> pixel_of(std::size_t cell) const {
+    std::optional<CellPlace> place = window_.place(raster_.cell_at(cell));
     if (place) place->row = window_.rows - 1 - place->row;
     return place;
   }
@@ -85,7 +85,7 @@ std::vector<std::string> creation_options(const Window& window, const Output& ou
 }
 
 bool write_contents(const Raster& raster, const Window& window, GDALDatasetH dataset) {
-  const Extent extent = window.extent();
+  const Box extent = window.extent();
   std::array transform = {extent.west, window.cell_deg, 0.0, extent.north, 0.0, -window.cell_deg};
   const CrsOwner crs = parse_crs(raster.crs_wkt);
   if (!crs || GDALSetSpatialRef(dataset, crs.get()) != CE_None) return false;

@@ -44,14 +44,14 @@ std::size_t for_each_part(const MapResult& result,
 }
 
 double size_of(const Coverage& coverage) {
-  const Extent extent = coverage.extent();
+  const Box extent = coverage.extent();
   return coverage.empty() ? 1e9 : extent.east - extent.west + extent.north - extent.south;
 }
 
 // The input that covers least ground is the map's subject, and any other its backdrop.
 struct Framing {
   std::size_t subject = 0;
-  Extent extent;
+  Box extent;
 };
 
 Framing choose_framing(const Map& map) {

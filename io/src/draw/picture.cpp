@@ -36,11 +36,11 @@ PixelRange pixels_between(double low, double high, int size) {
 std::vector<double> pixel_values(const Raster& raster, const Window& window, const Frame& frame) {
   std::vector<double> values(static_cast<std::size_t>(frame.width) * frame.height,
                              std::numeric_limits<double>::quiet_NaN());
-  const Extent extent = window.extent();
+  const Box extent = window.extent();
   const Pixel south_west = frame.project({.lon = extent.west, .lat = extent.south});
   const Pixel size{.x = window.cell_deg * frame.x_per_deg, .y = window.cell_deg * frame.y_per_deg};
   for (std::size_t cell = 0; cell < raster.cells; ++cell) {
-    const std::optional<RasterCell> place = window.place(raster.cell_at(cell));
+    const std::optional<CellPlace> place = window.place(raster.cell_at(cell));
     if (!place) continue;
     const double value = raster.bands[raster.shown_band].value_at(cell);
     const double left = south_west.x + static_cast<double>(place->column) * size.x;
@@ -70,11 +70,11 @@ void paint(const Canvas& canvas, const std::vector<double>& values, const Colour
   cairo_surface_destroy(image);
 }
 
-Extent shown_extent(const Raster& raster, const Window& window) {
-  Extent extent = window.extent();
+Box shown_extent(const Raster& raster, const Window& window) {
+  Box extent = window.extent();
   extent.north = std::min(extent.north, 90.0);
   if (raster.extent) return extent;
-  return raster.cells == 0 ? Extent{} : roomy(extent);
+  return raster.cells == 0 ? Box{} : roomy(extent);
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ void check_raster_target(const Output& output, std::span<const std::string> inpu
   check_target(output, input_paths);
 }
 
-void check_raster_size(double cell_deg, const Extent& extent) { window_of(cell_deg, extent); }
+void check_raster_size(double cell_deg, const Box& extent) { window_of(cell_deg, extent); }
 
 void write_raster(const Raster& raster, const Output& output) {
   check_raster_target(output);

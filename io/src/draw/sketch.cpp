@@ -25,7 +25,7 @@ void Sketch::add(std::span<const LonLat> part, AngleUnit unit) {
   const bool is_point = part.size() == 1;
   ++parts_;
   points_ += is_point ? 1 : 0;
-  const Extent& extent = frame_.extent;
+  const Box& extent = frame_.extent;
   const double tolerance_deg = kTolerancePixels / std::max(frame_.x_per_deg, frame_.y_per_deg);
   trace(part, unit, extent, tolerance_deg, [&](LonLat from, LonLat to) {
     if (std::max(from.lat, to.lat) < extent.south || std::min(from.lat, to.lat) > extent.north) return;

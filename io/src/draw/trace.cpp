@@ -33,7 +33,7 @@ double stray_deg(LonLat a, LonLat b) {
 }
 
 struct Tracer {
-  const Extent& window;
+  const Box& window;
   double tolerance_deg;
   const StepSink& sink;
 
@@ -61,7 +61,7 @@ struct Tracer {
   }
 };
 
-void widen(Extent& extent, LonLat from, LonLat to, double shift) {
+void widen(Box& extent, LonLat from, LonLat to, double shift) {
   extent.west = std::min(extent.west, std::min(from.lon, to.lon) + shift);
   extent.east = std::max(extent.east, std::max(from.lon, to.lon) + shift);
   extent.south = std::min({extent.south, from.lat, to.lat});
@@ -70,7 +70,7 @@ void widen(Extent& extent, LonLat from, LonLat to, double shift) {
 
 }  // namespace
 
-void trace(std::span<const LonLat> part, AngleUnit unit, const Extent& window, double tolerance_deg,
+void trace(std::span<const LonLat> part, AngleUnit unit, const Box& window, double tolerance_deg,
            const StepSink& sink) {
   const Tracer tracer{.window = window, .tolerance_deg = tolerance_deg, .sink = sink};
   const auto vertex = [&](std::size_t i) { return in_unit(part[i], unit, AngleUnit::kDegrees); };
@@ -92,10 +92,10 @@ void Coverage::add(LonLat from, LonLat to) {
 
 void Coverage::add(std::span<const LonLat> part, AngleUnit unit) {
   constexpr double kToleranceDeg = 0.1;
-  trace(part, unit, Extent{}, kToleranceDeg, [this](LonLat from, LonLat to) { add(from, to); });
+  trace(part, unit, Box{}, kToleranceDeg, [this](LonLat from, LonLat to) { add(from, to); });
 }
 
-Extent Coverage::extent() const {
+Box Coverage::extent() const {
   return worth_spanning(pacific_.east - pacific_.west, usual_.east - usual_.west) ? pacific_ : usual_;
 }
 

@@ -14,7 +14,7 @@ using StepSink = std::function<void(LonLat from, LonLat to)>;
 
 // Steps stray at most tolerance_deg from the arcs, and are no longer than the window, in which east is
 // greater than west. Stretches that lie outside it may be left out.
-void trace(std::span<const LonLat> part, AngleUnit unit, const Extent& window, double tolerance_deg,
+void trace(std::span<const LonLat> part, AngleUnit unit, const Box& window, double tolerance_deg,
            const StepSink& sink);
 
 void for_each_part(const Lines& lines, const std::function<void(std::span<const LonLat>)>& visit);
@@ -27,12 +27,12 @@ class Coverage {
 
   bool empty() const { return usual_.south > usual_.north; }
   // East is no less than west, and may be past 180.
-  Extent extent() const;
+  Box extent() const;
 
  private:
-  static constexpr Extent kNothing{.west = 1000, .south = 1000, .east = -1000, .north = -1000};
-  Extent usual_ = kNothing;    // With longitudes from -180 to 180.
-  Extent pacific_ = kNothing;  // From 0 to 360.
+  static constexpr Box kNothing{.west = 1000, .south = 1000, .east = -1000, .north = -1000};
+  Box usual_ = kNothing;    // With longitudes from -180 to 180.
+  Box pacific_ = kNothing;  // From 0 to 360.
 };
 
 // Whether a frame that spans 180 saves enough to be worth the surprise.

@@ -30,7 +30,7 @@ double size_of(const Window& window) {
 
 // A square about the middle, of a quarter of the limit or less, so that whole cells cannot take it past that.
 std::string smaller_box(const Window& window) {
-  const Extent extent = window.extent();
+  const Box extent = window.extent();
   const double half = round_step(std::sqrt(kMaxRasterCells) * window.cell_deg / 10);
   const auto middle = [half](double low, double high) { return std::round((low + high) / 2 / half) * half; };
   const double lon = middle(extent.west, extent.east);
@@ -79,7 +79,7 @@ Window window_of_cells(const Raster& raster) {
   Range columns;
   Range pacific_columns;
   for (std::size_t i = 0; i < raster.cells; ++i) {
-    const RasterCell cell = raster.cell_at(i);
+    const CellPlace cell = raster.cell_at(i);
     rows.add(cell.row);
     columns.add(cell.column);
     pacific_columns.add(cell.column + (2 * cell.column < globe_columns ? globe_columns : 0));
@@ -98,15 +98,15 @@ Window window_of_cells(const Raster& raster) {
 
 }  // namespace
 
-std::optional<RasterCell> Window::place(RasterCell cell) const {
-  const RasterCell placed{
+std::optional<CellPlace> Window::place(CellPlace cell) const {
+  const CellPlace placed{
       .column = cell.column - first_column + (cell.column < first_column ? globe_columns : 0),
       .row = cell.row - first_row};
   if (placed.column >= columns || placed.row < 0 || placed.row >= rows) return std::nullopt;
   return placed;
 }
 
-Extent Window::extent() const {
+Box Window::extent() const {
   const auto edge = [&](std::int64_t cells, double origin) {
     return static_cast<double>(cells) * cell_deg + origin;
   };
@@ -116,7 +116,7 @@ Extent Window::extent() const {
           .north = edge(first_row + rows, -90)};
 }
 
-Window window_of(double cell_deg, const Extent& extent) {
+Window window_of(double cell_deg, const Box& extent) {
   if (!(cell_deg >= 1e-12) || !(extent.south <= extent.north) || !std::isfinite(extent.east - extent.west)) {
     throw UsageError("a raster needs cells of at least 1e-12 degree, and a south edge below its north edge");
   }
@@ -142,8 +142,7 @@ Window window_of(const Raster& raster) {
   if (raster.cells > 0) return window_of_cells(raster);
   // Nothing says where an empty result lies: it gets the globe, or where that is too large, one cell.
   const bool globe_fits = 361 * 181 / (raster.cell_deg * raster.cell_deg) <= kMaxRasterCells;
-  return window_of(raster.cell_deg,
-                   globe_fits ? Extent{} : Extent{.west = 0, .south = 0, .east = 0, .north = 0});
+  return window_of(raster.cell_deg, globe_fits ? Box{} : Box{.west = 0, .south = 0, .east = 0, .north = 0});
 }
 
 }  // namespace geoarc::io

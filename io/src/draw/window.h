@@ -17,12 +17,12 @@ struct Window {
   std::int64_t globe_columns = 0;
 
   // Counted from the window's south-west corner. Nothing for a cell outside it.
-  std::optional<RasterCell> place(RasterCell cell) const;
-  Extent extent() const;
+  std::optional<CellPlace> place(CellPlace cell) const;
+  Box extent() const;
 };
 
 // Both throw if the window would be too large.
-Window window_of(double cell_deg, const Extent& extent);
+Window window_of(double cell_deg, const Box& extent);
 Window window_of(const Raster& raster);
 
 void write_geotiff(const Raster& raster, const Window& window, const Output& output);

@@ -10,25 +10,12 @@
 #include <vector>
 
 #include "geoarc/geometry.h"
+#include "geoarc/grid.h"
 #include "geoarc/io/output.h"
 
 namespace geoarc::io {
 
 inline constexpr double kMaxRasterCells = 1e9;  // The globe at 0.01 degree has 648 million.
-
-// In degrees. If west is greater than east, or east than 180, it spans the antimeridian.
-struct Extent {
-  double west = -180;
-  double south = -90;
-  double east = 180;
-  double north = 90;
-};
-
-// Columns count east from longitude -180, and rows north from latitude -90.
-struct RasterCell {
-  std::int64_t column = 0;
-  std::int64_t row = 0;
-};
 
 struct RasterBand {
   std::string name;                             // Such as "count" or "length (m)". It labels the colour bar.
@@ -39,9 +26,9 @@ struct RasterBand {
 struct Raster {
   double cell_deg = 1;
   std::size_t cells = 0;  // Occupied ones, in any order.
-  std::function<RasterCell(std::size_t)> cell_at{};
+  std::function<CellPlace(std::size_t)> cell_at{};
   std::vector<RasterBand> bands{};
-  std::optional<Extent> extent{};  // Widened to whole cells. By default, that of the occupied cells.
+  std::optional<Box> extent{};  // Widened to whole cells. By default, that of the occupied cells.
   std::string crs_wkt = "EPSG:4326";
 
   // For a picture.
@@ -59,7 +46,7 @@ void check_raster_target(const Output& output, std::span<const std::string> inpu
 
 // Throws InputError, with a --cell and a --bbox that would do, past kMaxRasterCells. write_raster() does
 // the same; this is for an extent that is known before the work.
-void check_raster_size(double cell_deg, const Extent& extent);
+void check_raster_size(double cell_deg, const Box& extent);
 
 void write_raster(const Raster& raster, const Output& output);
 
