@@ -184,6 +184,15 @@ Layer RangeReader::read(const FeatureRange& records) {
   return state_->assemble(std::move(pieces));
 }
 
+Layer RangeReader::reread(const FeatureRange& records) {
+  const Counts counts = state_->counts;
+  const std::size_t remarks = state_->remarks.size();
+  Layer layer = read(records);
+  state_->counts = counts;
+  state_->remarks.resize(remarks);
+  return layer;
+}
+
 std::string RangeReader::to_bytes() const {
   std::string bytes = bytes_of(state_->counts);
   for (const Remark& remark : state_->remarks) {

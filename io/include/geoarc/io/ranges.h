@@ -47,6 +47,10 @@ class RangeReader {
   // The features of these records, with the fids, sources and columns that they have in the whole layer.
   Layer read(const FeatureRange& records);
 
+  // The same, for records that read() is given at another time or in another process. They add nothing to
+  // size(), omissions or notices.
+  Layer reread(const FeatureRange& records);
+
   // What the ranges read so far have shown, for merge() in another process with the same input.
   std::string to_bytes() const;
   void merge(std::string_view bytes);
