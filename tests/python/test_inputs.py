@@ -1,3 +1,4 @@
+import gc
 import pickle
 
 import geoarc
@@ -114,6 +115,47 @@ def test_densify_keeps_the_form_of_its_input():
     assert len(arrays) == 1
 
 
+def test_densify_makes_up_no_height():
+    line = shapely.LineString([(0, 0, np.nan), (1, 0, 2)])
+    np.testing.assert_array_equal(geoarc.densify(line).coords, line.coords)
+
+
+def test_missing_values_of_pandas_are_missing_geometries():
+    lines = pd.Series([np.nan, shapely.from_wkt(EQUATOR), pd.NA])
+    assert geoarc.length(lines)["length"].tolist() == [0, geoarc.distance(-10, 0, 10, 0), 0]
+    assert lines[2] is pd.NA
+
+
+def test_a_pair_is_one_point():
+    assert geoarc.nearest((0, 1), series(EQUATOR))["distance"].tolist() == [DEGREE]
+
+
+@pytest.mark.parametrize("text", ["POINT (1 1)", "POINT Z (1 1 5)", "MULTIPOINT (1 1, 50 50)"])
+@pytest.mark.parametrize("crs", [4326, 3857])
+def test_points_in_zones_are_flat_points_in_the_results_crs(text, crs):
+    found = geoarc.clip(series(None, text).to_crs(crs), series(HOLED))
+    assert found.a_fid.tolist() == [1]
+    assert found.geometry.to_wkt(rounding_precision=9).tolist() == ["POINT (1 1)"]
+
+
+def test_many_geometries_are_read_as_few_are():
+    few = series(EQUATOR, None, HOLED, "MULTILINESTRING ((0 0, 1 1), (2 2, 3 4))")
+    many = few.take(np.arange(32_000) % 4)
+    assert geoarc.length(many).equals(geoarc.length(few).loc[many.index])
+    assert np.asarray(many.array).flags.writeable
+
+
+@pytest.mark.parametrize("switch", [gc.disable, gc.enable])
+def test_the_collector_is_left_as_it_was(switch):
+    switch()
+    geoarc.intersect(series(EQUATOR, MERIDIAN))
+    assert gc.isenabled() == (switch is gc.enable)
+
+
+def test_an_empty_grid_has_the_columns_of_points_and_of_lines():
+    assert {"count", "length"} <= set(geoarc.bin(series(), 1))
+
+
 def test_empty_inputs_give_no_rows():
     nothing, lines, zones = series(), series(EQUATOR), series(HOLED)
     for found in (
@@ -185,6 +227,15 @@ def test_tracks(form):
     assert list(geoarc.densify(tracks).index) == ["Bo", "Ada"]
 
 
+def test_tracks_by_several_columns_in_a_time_zone():
+    fixes = FIXES.assign(leg=1, when=pd.to_datetime(FIXES.when, utc=True).dt.tz_convert("Asia/Tokyo"))
+    tracks = geoarc.tracks(fixes, ["ship", "leg"], "when")
+    assert rows(geoarc.intersect(tracks), "a_track", "a_time") == [
+        (("Bo", 1), pd.Timestamp("2024-01-01T01Z"))
+    ]
+    assert geoarc.length(tracks).index.names == ["ship", "leg"]
+
+
 def test_a_gap_in_a_track_is_pointed_out():
     with pytest.warns(UserWarning, match="max_gap="):
         geoarc.tracks(pd.DataFrame({"lon": [*np.linspace(0, 1, 50), 90], "lat": 0}))
@@ -206,6 +257,10 @@ REFUSALS = {
     "row 's': 'depth' is missing": lambda: geoarc.tracks(FIXES, "depth"),
     "row 'p': 'ship' is missing, or no ISO": lambda: geoarc.tracks(FIXES, time="ship"),
     "row 'p': 'ship' is not a number": lambda: geoarc.tracks(FIXES, values=["ship"]),
+    "'t' holds times": lambda: geoarc.tracks(FIXES.assign(t=pd.Timestamp(0)), values="t"),
+    "row 'x': a str is no geometry": lambda: geoarc.length(pd.Series([None, EQUATOR], list("wx"), object)),
+    "second input, row 'bad', part 1, vertex 2: l": lambda: geoarc.intersect(series(EQUATOR), BAD, snap=1),
+    "row 'bad', part 1, vertex 2: lat": lambda: geoarc.Index(BAD),
     "'lon' holds numbers": lambda: geoarc.tracks(FIXES, time="lon"),
 }
 MISUSES = {
@@ -220,6 +275,15 @@ MISUSES = {
     "geoarc.tracks": lambda: geoarc.length(FIXES),
     "a str is no array": lambda: geoarc.length("routes.shp"),
     "one value for each": lambda: geoarc.bin([[0, 0]], 1, value=[1, 2]),
+    "index is not the points'": lambda: geoarc.bin(BAD_POINTS, 1, value=pd.Series([1, 2], ["bad", "good"])),
+    "within must be a plain number": lambda: geoarc.nearest([[0, 0]], series(EQUATOR), within="5km"),
+    "bbox must be west": lambda: geoarc.bin([[0, 0]], 1, bbox=(1, 2)),
+    "must be a geoarc.Engine": lambda: geoarc.length(series(EQUATOR), engine="cpu"),
+    "is no duration": lambda: geoarc.tracks(FIXES, time="when", max_gap_time="3 parsecs"),
+    "not from a dict": lambda: geoarc.tracks({"lon": [0], "lat": [0]}),
+    "made from degrees": lambda: geoarc.length(geoarc.tracks(FIXES, "ship"), radians=True),
+    "radians have no CRS": lambda: geoarc.tracks(FIXES, crs=4326, radians=True),
+    "only the engine": lambda: geoarc.intersect(geoarc.Index(series(EQUATOR)), engine=geoarc.Engine("cpu")),
     "radius": lambda: geoarc.distance(0, 0, 1, 1, radius=-1),
 }
 

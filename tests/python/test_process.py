@@ -25,7 +25,7 @@ lines = geoarc.Lines([[-1, 0], [1, 0], [0, -1], [0, 1]], [0, 2, 4])
 zone = geoarc.Polygons([[-5, -5], [5, -5], [0, 5], [-5, -5]])
 assert dict(geoarc.intersect(lines)) and dict(geoarc.nearest([[1, 1]], lines))
 assert dict(geoarc.clip(lines, zone)) and dict(geoarc.bin(lines, 1))
-print(len(geoarc.densify(lines)), "gdal" in open("/proc/self/maps").read())
+print(len(geoarc.densify(geoarc.Index(geoarc.snap(lines, 1)))), "gdal" in open("/proc/self/maps").read())
 """
     assert run(code) == "2 False\n"
 
@@ -63,7 +63,9 @@ def test_a_forked_child_works():
 import multiprocessing
 import numpy as np
 import geoarc
-def total(_): return geoarc.distance(np.linspace(0, 9, 100_000), 0, 0, 0).sum()
+points = np.linspace([0, 0], [9, 9], 100_000)
+index = geoarc.Index(geoarc.Lines([[0, 1], [9, 1]]))
+def total(_): return geoarc.distance(*points.T, 0, 0).sum(), geoarc.nearest(points, index)["distance"].sum()
 want = total(0)
 with multiprocessing.get_context("fork").Pool(1) as pool:
     print(pool.map(total, [0]) == [want])

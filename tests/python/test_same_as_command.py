@@ -74,6 +74,17 @@ CASES = {
     "bin routes.shp --cell 10 --bbox 170,-50,-100,50": lambda r, c, p: geoarc.bin(
         r, 10, bbox=(170, -50, -100, 50)
     ),
+    "intersect routes.shp coast.shp --snap 30km": lambda r, c, p: geoarc.intersect(r, c, snap=3e4),
+    "intersect routes.shp coast.shp --b-snap 50km": lambda r, c, p: geoarc.intersect(r, geoarc.snap(c, 5e4)),
+    "nearest airports.csv coast.shp --snap 30km": lambda r, c, p: geoarc.nearest(
+        p, geoarc.Index(c), snap=3e4
+    ),
+    "clip airports.csv coast.shp --snap 30km": lambda r, c, p: geoarc.clip(p, c, snap=3e4),
+    "length coast.shp --snap 50km": lambda r, c, p: geoarc.length(c, snap=5e4).reset_index(names="fid"),
+    "bin airports.csv --cell 2 --snap 90km": lambda r, c, p: geoarc.bin(p, 2, snap=9e4),
+    "intersect routes.shp coast.shp": lambda r, c, p: geoarc.intersect(geoarc.Index(r), geoarc.Index(c)),
+    "nearest airports.csv coast.shp": lambda r, c, p: geoarc.nearest(p, geoarc.Index(c)),
+    "on-arc airports.csv routes.shp": lambda r, c, p: geoarc.on_arc(p, geoarc.Index(r)),
     "bin airports.csv --cell 30 --value lat": lambda r, c, p: geoarc.bin(p, 30, value="lat"),
 }
 
@@ -81,6 +92,37 @@ CASES = {
 @pytest.mark.parametrize("line", CASES)
 def test_verb(line, routes, coast, airports):
     assert_same(CASES[line](routes, coast, airports), command(line))
+
+
+IN_RADIANS = {
+    "intersect fixes.csv --track-id ship --measures --min-angle 1": (
+        lambda t, p, c: geoarc.intersect(t, measures=True, min_angle=1, radians=True)
+    ),
+    "intersect fixes.csv --track-id ship --snap 200km": (
+        lambda t, p, c: geoarc.intersect(t, snap=2e5, radians=True)
+    ),
+    "length fixes.csv --track-id ship": (
+        lambda t, p, c: geoarc.length(t, radians=True).reset_index(names="track").reset_index(names="fid")
+    ),
+    "intersect fixes.csv coast.shp --track-id ship": lambda t, p, c: geoarc.intersect(t, c, radians=True),
+    "clip fixes.csv coast.shp --track-id ship": lambda t, p, c: geoarc.clip(t, c, radians=True),
+    "clip fixes.csv coast.shp": lambda t, p, c: geoarc.clip(p, c, radians=True),
+    "nearest fixes.csv coast.shp": lambda t, p, c: geoarc.nearest(p, geoarc.Index(c), radians=True),
+    "bin fixes.csv --cell 10": lambda t, p, c: geoarc.bin(p, 10, radians=True),
+}
+
+
+@pytest.mark.parametrize("line", IN_RADIANS)
+def test_radians(line, coast, tmp_path):
+    fixes = pd.DataFrame(np.random.default_rng(1).uniform(0, 1, (40, 2)), range(1, 41), ["lon", "lat"])
+    fixes["ship"] = ["Ada", "Bo"] * 20
+    fixes.to_csv(tmp_path / "fixes.csv", index=False)
+    for path in DATA.glob("coast.*"):
+        (tmp_path / path.name).symlink_to(path)
+    points = geopandas.GeoSeries.from_xy(fixes.lon, fixes.lat)
+    got = IN_RADIANS[line](geoarc.tracks(fixes, "ship", radians=True), points, coast)
+    assert_same(got, command(f"{line} --radians", tmp_path))
+    assert getattr(got, "crs", None) is None
 
 
 def test_densify(routes, coast):

@@ -2,23 +2,29 @@
 
 Longitude comes first, angles are degrees, and lengths are metres on a sphere.
 
-The verbs take GeoDataFrames, GeoSeries, shapely geometries, the result of `tracks`, or NumPy arrays as
-`Points`, `Lines` and `Polygons`. If any input came from pandas, the result is a frame with the inputs' index
-labels in `a_fid` and `b_fid`. Otherwise it is `Columns` of NumPy arrays, with positions there.
+The verbs take GeoDataFrames, GeoSeries, shapely geometries, the result of `tracks`, an `Index`, or NumPy
+arrays as `Points`, `Lines` and `Polygons`. If any input came from pandas, the result is a frame with the
+inputs' index labels in `a_fid` and `b_fid`. Otherwise it is `Columns` of NumPy arrays, with positions there.
 
-Each verb takes `radius`, which replaces the mean radius of the CRS's body, and an `engine` to run on.
+Each verb also takes:
+snap: first move vertices within this many metres of each other onto one of them, over both inputs together.
+radians: angles in options and results are radians, as are the coordinates of inputs that have no CRS.
+radius: replaces the mean radius of the CRS's body.
+engine: the `Engine` to run on.
 """
 
 from ._core import EARTH_RADIUS, built_with_cuda, find_gpu
 from ._core import VERSION as __version__
 from ._engine import Engine
 from ._errors import CoordinateError, DeviceError, Error, InputError, UsageError
+from ._index import Index
 from ._intersect import intersect
 from ._layers import Lines, Points, Polygons
 from ._maps import bin, densify
 from ._measure import azimuth, distance, length
 from ._nearest import nearest, on_arc
 from ._rows import Columns
+from ._snap import snap
 from ._tracks import tracks
 from ._zones import clip
 
@@ -29,6 +35,7 @@ __all__ = [
     "DeviceError",
     "Engine",
     "Error",
+    "Index",
     "InputError",
     "Lines",
     "Points",
@@ -46,5 +53,6 @@ __all__ = [
     "length",
     "nearest",
     "on_arc",
+    "snap",
     "tracks",
 ]

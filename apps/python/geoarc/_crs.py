@@ -1,7 +1,9 @@
 """Brings layers to longitude and latitude on one datum, by the command line's rules."""
 
 import math
-from copy import copy
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,18 +14,15 @@ from pyproj.exceptions import CRSError
 
 from ._core import EARTH_RADIUS
 from ._errors import InputError, UsageError
-from ._layers import Layer
+from ._layers import Array, Move, Placement
 
 # Figures of one body differ by less than this fraction, and those of two bodies by more.
 _SAME_BODY = 0.01
 _WGS84 = CRS("EPSG:4326")
 
 
-def _parse(given: Any) -> CRS | None:
-    try:
-        crs = None if given is None else CRS.from_user_input(given)
-    except CRSError as error:
-        raise UsageError(str(error)) from None
+def _parse(given: str | None) -> CRS | None:
+    crs = None if given is None else CRS(given)
     if crs is None or crs.name.lower().startswith("undefined"):
         return None
     if not (crs.is_geographic or crs.is_projected):
@@ -51,29 +50,46 @@ def _datum(crs: Any) -> CRS:
     return GeographicCRS(crs.name, datum=CustomDatum(crs.datum.name, ellipsoid=crs.ellipsoid))
 
 
-def _moved(layer: Layer, source: CRS | None, datum: CRS) -> Layer:
+@dataclass(frozen=True)
+class _Move:
+    ends: tuple[str, str]  # What tells one move from another.
+    transformer: Transformer = field(compare=False)
+    swap: bool = field(compare=False)
+
+    def __call__(self, coordinates: Array) -> Array:
+        """A point that cannot be moved becomes infinite."""
+        x, y = coordinates.T[::-1] if self.swap else coordinates.T
+        return np.column_stack(self.transformer.transform(x, y))
+
+
+def _move(source: CRS | None, datum: CRS) -> Move:
     if source is None or source.equals(datum, ignore_axis_order=True):
-        return layer
-    moved = copy(layer)
+        return None
     transformer = Transformer.from_crs(source, datum, always_xy=True)
-    x, y = layer.coordinates.T
     axes = (transformer.source_crs or source).axis_info
-    if source.is_geographic and axes[0].direction == "north":  # always_xy passes over longitudes to the west.
-        x, y = y, x
-    moved.coordinates = np.column_stack(transformer.transform(x, y))
-    return moved
+    # always_xy passes over longitudes to the west.
+    return _Move((source.srs, datum.srs), transformer, source.is_geographic and axes[0].direction == "north")
 
 
-def to_one_datum(layers: list[Layer]) -> tuple[list[Layer], CRS | None, float]:
-    """Returns the layers, their CRS and its body's radius. A point that cannot be moved becomes infinite."""
-    sources = [_parse(layer.crs) for layer in layers]
+# Asking PROJ takes far longer than a small job.
+@lru_cache
+def _placement(*texts: str | None) -> Placement:
+    sources = [_parse(text) for text in texts]
     known = [crs for crs in sources if crs is not None]
     if not known:
-        return layers, None, EARTH_RADIUS
+        return Placement()
     datum, radius = _datum(known[0]), _radius(known[0])
     if not math.isclose(_radius(known[-1]), radius, rel_tol=_SAME_BODY):
         raise InputError(f"{known[0].name} and {known[-1].name} are on different bodies")
     shared = all(crs is not None and _datum(crs).equals(datum, ignore_axis_order=True) for crs in sources)
     if radius == EARTH_RADIUS and not shared:
         datum = _WGS84
-    return [_moved(layer, crs, datum) for layer, crs in zip(layers, sources, strict=True)], datum, radius
+    moves = [_move(crs, datum) for crs in sources]
+    return Placement(datum, radius, moves, [crs is not None for crs in sources])
+
+
+def to_one_datum(given: Sequence[Any]) -> Placement:
+    try:
+        return _placement(*(None if crs is None else CRS.from_user_input(crs).srs for crs in given))
+    except CRSError as error:
+        raise UsageError(str(error)) from None

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Literal
 
 from . import _core
-from ._errors import choose
+from ._errors import UsageError, choose
 
 
 class Engine(_core.Engine):
@@ -29,4 +29,6 @@ def _engine_of(process: int) -> Engine:
 
 
 def or_default(engine: Engine | None) -> Engine:
+    if not isinstance(engine, Engine | None):
+        raise UsageError(f"engine must be a geoarc.Engine, not {engine!r}")
     return engine or _engine_of(os.getpid())

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from enum import Enum
-from typing import TypeVar
+from typing import Any, TypeVar
 
 _Choice = TypeVar("_Choice", bound=Enum)
 
@@ -39,6 +39,12 @@ class CoordinateError(InputError):
 
 for _type in (Error, UsageError, InputError, DeviceError, CoordinateError):
     _type.__module__ = "geoarc"  # As tracebacks should show them.
+
+
+def number(name: str, value: Any) -> float:
+    if not hasattr(value, "__float__"):
+        raise UsageError(f"{name} must be a plain number, not {value!r}")
+    return float(value)
 
 
 def choose(choices: type[_Choice], name: str) -> _Choice:

@@ -8,9 +8,10 @@ from typing import Literal
 import numpy as np
 
 from . import _core
-from ._engine import Engine, or_default
-from ._errors import UsageError, choose
-from ._job import Geometries, Job, Rows
+from ._engine import Engine
+from ._errors import UsageError, choose, number
+from ._inputs import Geometries
+from ._job import Job, Rows
 from ._layers import Array
 from ._rows import Derived, Names, Table, pick, place_columns, point_geometry, track_columns
 from ._tracks import Duration, seconds
@@ -47,6 +48,8 @@ def intersect(
     measures: bool = False,
     min_angle: float = 0.0,
     max_dt: Duration = math.inf,
+    snap: float | None = None,
+    radians: bool = False,
     radius: float | None = None,
     engine: Engine | None = None,
 ) -> Rows:
@@ -62,19 +65,19 @@ def intersect(
     max_dt: keep contacts that tracks pass this close in time: seconds, or a timedelta.
     """
     kinds = {choose(_core.ContactKind, name) for name in ([kind] if isinstance(kind, str) else kind)}
-    job = Job(a, radius=radius) if b is None else Job(a, b, radius=radius)
+    job = Job(*([a] if b is None else [a, b]), snap=snap, radians=radians, radius=radius, engine=engine)
     job.refuse_points()
     if seconds(max_dt) != math.inf and any(layer.times is None for layer in job.layers):
         raise UsageError("max_dt needs inputs from geoarc.tracks() with a time")
     with job.naming_rows():
         found = _core.intersect(
-            or_default(engine),
+            job.engine,
             job.a.core,
             None if b is None else job.b.core,
-            job.radius,
+            job.sphere,
             [choice in kinds for choice in _core.ContactKind],
             choose(_core.Pairs, pairs),
-            min_angle,
+            number("min_angle", min_angle),
             any([measures, *(layer.times is not None or layer.values for layer in job.layers)]),
             seconds(max_dt),
             np.empty(0) if job.a.times is None else job.a.times,

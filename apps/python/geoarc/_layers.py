@@ -1,19 +1,33 @@
 """Inputs as coordinates and offsets."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._engine import Engine
 from ._errors import UsageError
 
 Array: TypeAlias = NDArray[Any]
 
+Move: TypeAlias = Callable[[Array], Array] | None  # To longitude and latitude. None: they are there.
+_Layer = TypeVar("_Layer", bound="Layer")
+
 NO_OFFSETS = np.empty(0, np.int64)
 POINT, LINE, POLYGON = range(3)
+
+
+class Placement(NamedTuple):
+    """How one or two inputs come to one datum."""
+
+    crs: Any = None
+    radius: float = _core.EARTH_RADIUS
+    moves: Sequence[Move] = (None, None)
+    have_crs: Sequence[bool] = (False, False)
 
 
 def as_floats(values: ArrayLike) -> Array:
@@ -24,7 +38,9 @@ def as_floats(values: ArrayLike) -> Array:
 
 
 def offsets_of(sizes: Array) -> Array:
-    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    offsets[1:] = sizes
+    return offsets.cumsum(out=offsets)
 
 
 def label_at(index: Any, position: int) -> Hashable:
@@ -57,12 +73,16 @@ class Layer:
     feature_offsets: Array = field(default_factory=NO_OFFSETS.view)
     polygon_offsets: Array = field(default_factory=NO_OFFSETS.view)
     crs: Any = None
-    dimensions: Array | int = LINE  # Of each part, or of all.
+    dimensions: Array | int = LINE  # Of all parts, or of each if they differ.
     geometries: Array | None = None  # From shapely.
     index: Any = None  # From pandas.
     track_ids: Any = None
     times: Array | None = None  # Seconds since 1970, for each vertex.
     values: dict[str, Array] = field(default_factory=dict)
+    radians: bool | None = None  # None: as each call says.
+    is_moved: bool = False  # The coordinates are no longer those of the geometries.
+    indexed: _core.Layer | None = None
+    engine: Engine | None = None  # The one that indexed it.
 
     def __len__(self) -> int:
         return len(self.feature_offsets if len(self.feature_offsets) else self.part_offsets) - 1
@@ -72,11 +92,32 @@ class Layer:
 
     @property
     def core(self) -> _core.Layer:
-        return _core.Layer(self.coordinates, self.part_offsets, self.feature_offsets, self.polygon_offsets)
+        offsets = self.part_offsets, self.feature_offsets, self.polygon_offsets
+        return self.indexed or _core.Layer(self.coordinates, *offsets, bool(self.radians))
+
+    def moved_to(self: _Layer, coordinates: Array) -> _Layer:
+        moved = copy(self)
+        moved.coordinates, moved.is_moved, moved.indexed = coordinates, True, None
+        return moved
+
+    def placed(self, move: Move, radians: bool) -> "Layer":
+        """As the engine takes it: in longitude and latitude, and with its unit settled."""
+        if move is not None:
+            return self.moved_to(move(self.coordinates))
+        if radians == bool(self.radians):
+            return self
+        placed = copy(self)
+        placed.radians = radians
+        return placed
+
+    def coordinates_at(self, vertices: Array, radians: bool) -> Array:
+        """A copy, for geometry beside a result. A change of unit rounds."""
+        taken: Array = self.coordinates.take(vertices, 0)
+        return taken if radians == bool(self.radians) else (np.radians if radians else np.degrees)(taken)
 
     @property
     def is_points(self) -> bool:
-        return np.size(self.dimensions) > 0 and bool(np.all(self.dimensions == POINT))
+        return isinstance(self.dimensions, int) and self.dimensions == POINT
 
     @property
     def labels(self) -> Any:

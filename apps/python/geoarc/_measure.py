@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._engine import Engine, or_default
-from ._errors import CoordinateError, InputError, UsageError
-from ._job import Geometries, Job, Rows
+from ._errors import CoordinateError, InputError, UsageError, number
+from ._inputs import Geometries
+from ._job import Job, Rows
 from ._layers import Array, as_floats
 from ._rows import pick
 
@@ -18,6 +19,8 @@ def length(
     a: Geometries,
     *,
     ellipsoid: Literal["WGS84"] | None = None,
+    snap: float | None = None,
+    radians: bool = False,
     radius: float | None = None,
     engine: Engine | None = None,
 ) -> Rows:
@@ -29,24 +32,24 @@ def length(
     """
     if ellipsoid not in (None, "WGS84") or (ellipsoid and radius is not None):
         raise UsageError("give either a radius or ellipsoid='WGS84'")
-    job = Job(a, radius=radius)
+    job = Job(a, snap=snap, radians=radians, radius=radius, engine=engine)
     job.refuse_points()
     if ellipsoid and job.body_radius != _core.EARTH_RADIUS:
-        raise InputError(f"{job.crs.name} is not on Earth, which WGS84 describes")
+        raise InputError(f"{job.datum.name} is not on Earth, which WGS84 describes")
     with job.naming_rows():
-        found = _core.length(or_default(engine), job.a.core, job.radius, ellipsoid is not None)
+        found = _core.length(job.engine, job.a.core, job.sphere, ellipsoid is not None)
     return job.rows(pick(found, "length", "azimuth1", "azimuth2"), job.a.labels)
 
 
 def _for_pairs(
-    query: Callable[..., Array], angles: list[ArrayLike], radius: float, engine: Engine | None
+    query: Callable[..., Array], angles: list[ArrayLike], sphere: _core.Sphere, engine: Engine | None
 ) -> Any:
     arrays = [as_floats(angle) for angle in angles]
     shape = np.broadcast(*arrays).shape
     ends = np.empty((2, *shape, 2))
     ends[0, ..., 0], ends[0, ..., 1], ends[1, ..., 0], ends[1, ..., 1] = arrays
     try:
-        return query(or_default(engine), *ends.reshape(2, -1, 2), radius).reshape(shape)[()]
+        return query(or_default(engine), *ends.reshape(2, -1, 2), sphere).reshape(shape)[()]
     except CoordinateError as error:
         row = tuple(map(int, np.unravel_index(error.args[2], shape))) if len(shape) > 1 else error.row
         raise CoordinateError(error.reason, error.input, row, error.part, error.vertex) from None
@@ -58,15 +61,29 @@ def distance(
     lon2: ArrayLike,
     lat2: ArrayLike,
     *,
+    radians: bool = False,
     radius: float = _core.EARTH_RADIUS,
     engine: Engine | None = None,
 ) -> Any:
     """Metres along the great circle, within 1 ulp. The arguments broadcast, and scalars give a scalar."""
-    return _for_pairs(_core.distance, [lon1, lat1, lon2, lat2], radius, engine)
+    return _for_pairs(
+        _core.distance,
+        [lon1, lat1, lon2, lat2],
+        _core.Sphere(number("radius", radius), bool(radians)),
+        engine,
+    )
 
 
 def azimuth(
-    lon1: ArrayLike, lat1: ArrayLike, lon2: ArrayLike, lat2: ArrayLike, *, engine: Engine | None = None
+    lon1: ArrayLike,
+    lat1: ArrayLike,
+    lon2: ArrayLike,
+    lat2: ArrayLike,
+    *,
+    radians: bool = False,
+    engine: Engine | None = None,
 ) -> Any:
-    """Degrees clockwise from north on leaving the first point; NaN if the two coincide. It broadcasts."""
-    return _for_pairs(_core.azimuth, [lon1, lat1, lon2, lat2], _core.EARTH_RADIUS, engine)
+    """The angle clockwise from north on leaving the first point; NaN if the two coincide. It broadcasts."""
+    return _for_pairs(
+        _core.azimuth, [lon1, lat1, lon2, lat2], _core.Sphere(_core.EARTH_RADIUS, bool(radians)), engine
+    )

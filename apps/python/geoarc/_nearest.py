@@ -4,16 +4,18 @@ import math
 from collections.abc import Callable
 
 from . import _core
-from ._engine import Engine, or_default
-from ._job import Geometries, Job, Rows
+from ._engine import Engine
+from ._errors import number
+from ._inputs import Geometries
+from ._job import Job, Rows
 from ._layers import POINT, Array
 from ._rows import feature_columns, pick, place_columns, point_geometry, track_columns
 
 
-def _feet(query: Callable[..., dict[str, Array]], job: Job, reach: float, engine: Engine | None) -> Rows:
+def _feet(query: Callable[..., dict[str, Array]], job: Job, reach: float) -> Rows:
     job.require(0, [POINT])
     with job.naming_rows(a_is_points=True):
-        found = query(or_default(engine), job.a.core, job.b.core, job.radius, reach)
+        found = query(job.engine, job.a.core, job.b.core, job.sphere, reach)
     return job.rows(
         feature_columns("a_", job.a, lambda: job.a.features_of(found["point"]))
         | place_columns("b_", job.b, found["b_vertex"])
@@ -28,6 +30,8 @@ def nearest(
     lines: Geometries,
     *,
     within: float = math.inf,
+    snap: float | None = None,
+    radians: bool = False,
     radius: float | None = None,
     engine: Engine | None = None,
 ) -> Rows:
@@ -38,7 +42,8 @@ def nearest(
 
     within: look no further. With nothing in reach, a frame has missing values, and arrays -1 and NaN.
     """
-    return _feet(_core.nearest, Job(points, lines, radius=radius), within, engine)
+    job = Job(points, lines, snap=snap, radians=radians, radius=radius, engine=engine)
+    return _feet(_core.nearest, job, number("within", within))
 
 
 def on_arc(
@@ -46,8 +51,11 @@ def on_arc(
     lines: Geometries,
     *,
     tolerance: float = 0.001,
+    snap: float | None = None,
+    radians: bool = False,
     radius: float | None = None,
     engine: Engine | None = None,
 ) -> Rows:
     """One row for each point and each feature within `tolerance` of it, with the columns of `nearest`."""
-    return _feet(_core.on_arc, Job(points, lines, radius=radius), tolerance, engine)
+    job = Job(points, lines, snap=snap, radians=radians, radius=radius, engine=engine)
+    return _feet(_core.on_arc, job, number("tolerance", tolerance))

@@ -12,6 +12,13 @@ from . import _core
 from ._layers import Array, Layer
 
 
+@cache
+def _categories(choices: type[Enum]) -> Any:
+    import pandas as pd
+
+    return pd.CategoricalDtype(list(choices.__members__))
+
+
 @dataclass
 class Names:
     """A column of an enumeration's codes."""
@@ -25,7 +32,7 @@ class Names:
     def to_pandas(self) -> Any:
         import pandas as pd
 
-        return pd.Categorical.from_codes(self.codes, list(self.choices.__members__))
+        return pd.Categorical.from_codes(self.codes, dtype=_categories(self.choices))
 
 
 @dataclass
@@ -45,9 +52,9 @@ class Numbers:
         missing = positions < 0
         if self.labels is None:
             return pd.arrays.IntegerArray(positions, missing) if missing.any() else positions
-        labels = self.labels.to_flat_index()
         if not missing.any():
-            return labels.take(positions)
+            return self.labels.take(positions).to_flat_index()
+        labels = self.labels.to_flat_index()
         if labels.dtype.kind in "iu":
             labels = pd.array(labels.to_numpy())  # Floats, which pandas would make of them, lose digits.
             return labels.take(positions, allow_fill=True)
@@ -118,14 +125,14 @@ def to_frame(table: Table, crs: Any, index: Any) -> Any:
 
     columns = {name: c if isinstance(c, np.ndarray) else c.to_pandas() for name, c in table.items()}
     geometry = columns.pop("geometry", None)
-    frame = pd.DataFrame(columns, copy=False)
-    if geometry is not None:
-        import geopandas
+    if geometry is None:
+        return pd.DataFrame(columns, index, copy=False)
+    import geopandas
 
-        frame = geopandas.GeoDataFrame(frame, geometry=geopandas.array.from_shapely(geometry, crs=crs))
-    if index is not None:
-        frame.index = index
-    return frame
+    geometry = geopandas.array.GeometryArray(geometry, crs)
+    return geopandas.GeoDataFrame(
+        columns, pd.RangeIndex(len(geometry)) if index is None else index, geometry=geometry, copy=False
+    )
 
 
 def feature_columns(prefix: str, layer: Layer, features: Callable[[], Array]) -> Table:

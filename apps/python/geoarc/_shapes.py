@@ -1,53 +1,124 @@
 """Shapely's geometries to and from coordinates and offsets. Import it only where shapely is in use."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import shapely
 
-from ._layers import LINE, NO_OFFSETS, POINT, POLYGON, Array, Layer, offsets_of
+from ._errors import InputError
+from ._layers import LINE, NO_OFFSETS, POINT, POLYGON, Array, Layer, label_at, offsets_of
 
 _DIMENSION_OF_TYPE = np.array([POINT, LINE, LINE, POLYGON], np.int8)  # The second line is a LinearRing.
+_FIRST_NESTED_TYPE = int(shapely.GeometryType.MULTIPOINT)
 MULTI_TYPES = [kind for kind in shapely.GeometryType if kind.name.startswith("MULTI")]
+_WORTH_A_THREAD = 30_000  # Geometries.
+
+
+def _read(geometries: Array) -> tuple[Array, Array, Array]:
+    """Coordinates, and each geometry's type and number of them. Only the first holds the GIL."""
+    queries = shapely.get_type_id, shapely.get_num_coordinates
+    if len(geometries) < _WORTH_A_THREAD:
+        return shapely.get_coordinates(geometries), queries[0](geometries), queries[1](geometries)
+    with ThreadPoolExecutor(len(queries)) as pool:
+        # Each gets a view of its own, since shapely flips the array's writeable flag.
+        types, sizes = [pool.submit(query, geometries.view()) for query in queries]
+        return shapely.get_coordinates(geometries), types.result(), sizes.result()
 
 
 def _split(
     shapes: Array, which: Array, members_of: Callable[..., tuple[Array, Array]]
 ) -> tuple[Array, Array]:
     """Puts its members in the place of each chosen shape. Also returns where each result came from."""
-    members, owners = members_of(shapes[which], return_index=True)
+    with _collector_paused():
+        members, owners = members_of(shapes[which], return_index=True)
     sources = np.concatenate([np.flatnonzero(~which), np.flatnonzero(which)[owners]])
     order = np.argsort(sources, kind="stable")
     return np.concatenate([shapes[~which], members])[order], sources[order]
 
 
+def checked(geometries: Array, index: Any) -> Array:
+    if not (valid := shapely.is_valid_input(geometries)).all():
+        row = int(np.argmin(valid))
+        raise InputError(f"row {label_at(index, row)!r}: a {type(geometries[row]).__name__} is no geometry")
+    return geometries
+
+
 def to_layer(geometries: Array) -> Layer:
     """A missing or empty geometry is a feature with no parts."""
+    coordinates, types, sizes = _read(geometries)
+    if len(types) and sizes.all() and types.min() == types.max() <= LINE:
+        return Layer(coordinates, offsets_of(sizes), dimensions=int(types[0]), geometries=geometries)
+
     # Shapely copies each member that it hands out, so only shapes that have several are taken apart.
     parts, features = geometries, np.arange(len(geometries))
-    while (nested := (types := shapely.get_type_id(parts)) >= shapely.GeometryType.MULTIPOINT).any():
+    while (nested := types >= _FIRST_NESTED_TYPE).any():
         parts, sources = _split(parts, nested, shapely.get_parts)
-        features = features[sources]
+        features, types = features[sources], shapely.get_type_id(parts)
     dimensions = _DIMENSION_OF_TYPE[types]
     polygons = np.arange(len(parts))
     if (dimensions == POLYGON).any() and (holed := shapely.get_num_interior_rings(parts) > 0).any():
         parts, polygons = _split(parts, holed, shapely.get_rings)
-    sizes = shapely.get_num_coordinates(parts)
+    if parts is not geometries:
+        sizes = shapely.get_num_coordinates(parts)
     polygons = polygons[sizes > 0]
     part_counts = np.bincount(features[polygons], minlength=len(geometries))
+    dimensions = dimensions[polygons]
     return Layer(
-        shapely.get_coordinates(geometries),
+        coordinates,
         offsets_of(sizes[sizes > 0]),
-        NO_OFFSETS if np.all(part_counts == 1) else offsets_of(part_counts),
+        NO_OFFSETS if (part_counts == 1).all() else offsets_of(part_counts),
         np.flatnonzero(np.diff(polygons, prepend=-1, append=-2)) if len(polygons) else NO_OFFSETS,
-        dimensions=dimensions[polygons],
+        dimensions=int(dimensions[0]) if len(polygons) and np.ptp(dimensions) == 0 else dimensions,
         geometries=geometries,
     )
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """New geometries hold no cycles, yet the collections that they set off take most of their time."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_collector_paused()
 def points(lon: Array, lat: Array) -> Array:
-    shapes: Array = shapely.points(lon, lat)
-    shapes[np.isnan(lon)] = None
+    """None where there is no position."""
+    present = np.flatnonzero(~np.isnan(lon))
+    shapes = np.empty(len(lon), object)
+    if len(present):
+        shapely.points(lon[present], lat[present], indices=present, out=shapes)
+    return shapes
+
+
+def are_flat_points(shapes: Array) -> bool:
+    is_point = shapely.get_type_id(shapes) == int(shapely.GeometryType.POINT)
+    return bool(is_point.all() and (shapely.get_coordinate_dimension(shapes) == 2).all())
+
+
+def heights(geometries: Array, has_z: Array) -> Array:
+    """Each vertex's Z. Flat geometries have 0, since shapely takes a ring with NaN for unclosed."""
+    z = shapely.get_coordinates(geometries, include_z=True)[:, 2]
+    return np.where(np.repeat(has_z, shapely.get_num_coordinates(geometries)), z, 0)
+
+
+@_collector_paused()
+def with_coordinates(geometries: Array, coordinates: Array) -> Array:
+    """Copies that keep their Z."""
+    shapes: Array = shapely.force_2d(geometries)  # Setting the coordinates of one with M would lose its Z.
+    if (has_z := shapely.has_z(geometries)).any():
+        shapes[has_z] = shapely.force_3d(shapes[has_z])
+        coordinates = np.column_stack([coordinates, heights(geometries, has_z)])
+    shapely.set_coordinates(shapes, coordinates)
     return shapes
 
 
@@ -56,11 +127,14 @@ def _owners(offsets: Array) -> Array:
 
 
 def _paths(make: Callable[..., Array], coordinates: Array, offsets: Array) -> Array:
-    owners = _owners(offsets)
-    repeats = np.where(np.diff(offsets)[owners] == 1, 2, 1)  # GEOS has no line of one vertex.
-    return make(np.repeat(coordinates, repeats, axis=0), indices=np.repeat(owners, repeats))
+    owners, lone = _owners(offsets), np.diff(offsets) == 1
+    if lone.any():  # GEOS has no line of one vertex.
+        repeats = 1 + lone[owners]
+        coordinates, owners = np.repeat(coordinates, repeats, axis=0), np.repeat(owners, repeats)
+    return make(coordinates, indices=owners)
 
 
+@_collector_paused()
 def from_arrays(arrays: dict[str, Array], dimension: int, multiple: Array | bool = False) -> Array:
     """One geometry for each feature: None if it has no parts, and a plain one if it can be and may be."""
     coordinates, features = arrays["coordinates"], arrays["feature_offsets"]

@@ -10,8 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _core
-from ._errors import InputError, UsageError
-from ._job import Job, as_layer
+from ._errors import InputError, UsageError, number
+from ._inputs import as_layer
+from ._job import Job
 from ._layers import NO_OFFSETS, POINT, Array, Layer, Lines, Points, label_at
 
 Duration: TypeAlias = float | str | timedelta | np.timedelta64
@@ -27,7 +28,10 @@ def seconds(duration: Duration) -> float:
 
     if isinstance(duration, str) and not duration.rstrip()[-1:].isalpha() and ":" not in duration:
         raise UsageError(f"{duration!r} needs a unit, as in '30min'")
-    return float(pd.Timedelta(duration) / pd.Timedelta(seconds=1))
+    try:
+        return float(pd.Timedelta(duration) / pd.Timedelta(seconds=1))
+    except ValueError as error:
+        raise UsageError(f"{duration!r} is no duration: {error}") from None
 
 
 def _column(frame: Any, name: Hashable) -> Any:
@@ -42,6 +46,8 @@ def numbers(frame: Any, name: Hashable) -> Array:
     import pandas as pd
 
     column = _column(frame, name)
+    if column.dtype.kind in "mM":
+        raise InputError(f"{name!r} holds times, where numbers are needed")
     parsed = pd.to_numeric(column, errors="coerce")
     _refuse_first(frame, parsed.isna() & column.notna(), f"{name!r} is not a number")
     # Python's float rounds text correctly, and to_numeric need not.
@@ -66,6 +72,18 @@ def _times(frame: Any, name: Hashable) -> Array:
     )
 
 
+def _track_ids(frame: Any, id: Hashable | list[Hashable]) -> tuple[Array, Any]:
+    """Each row's track, and each track's label."""
+    import pandas as pd
+
+    names = id if isinstance(id, list) else [id]
+    columns = [_column(frame, name) for name in names]
+    for name, column in zip(names, columns, strict=True):
+        _refuse_first(frame, column.isna(), f"{name!r} is missing")
+    codes, ids = (columns[0] if len(names) == 1 else pd.MultiIndex.from_arrays(columns)).factorize()
+    return codes, ids.set_names(names)
+
+
 def _fixes(frame: Any, lon: Hashable, lat: Hashable, crs: Any) -> Layer:
     if lon is None and lat is None and hasattr(frame, "active_geometry_name"):
         fixes = as_layer(frame)
@@ -82,7 +100,7 @@ def _fixes(frame: Any, lon: Hashable, lat: Hashable, crs: Any) -> Layer:
 
 def tracks(
     frame: Any,
-    id: Hashable = None,
+    id: Hashable | list[Hashable] = None,
     time: Hashable = None,
     *,
     lon: Hashable = None,
@@ -91,35 +109,44 @@ def tracks(
     max_gap: float = math.inf,
     max_gap_time: Duration = math.inf,
     crs: Any = None,
+    radians: bool = False,
     radius: float | None = None,
 ) -> Lines:
     """Join the rows of a DataFrame, or of a GeoDataFrame of points, into lines for any verb.
 
-    id: the column that tells tracks apart. Without one, all rows are one track.
+    id: the column that tells tracks apart, or a list of them. Without one, all rows are one track.
     time: the column that orders each track, of datetimes or ISO 8601 text, in UTC unless they name a zone.
     lon, lat: the columns of coordinates. Default: the geometry, or else "lon" and "lat".
     values: columns that results should have, interpolated along the arcs.
     max_gap, max_gap_time: break a track into parts at longer steps: metres, and seconds or a timedelta.
-    crs: that of the coordinates, in place of the frame's own.
+    crs: that of the coordinates. Default: the geometry's own, and for columns longitude and latitude.
+    radians: the coordinates are radians, and have no CRS.
     """
     import pandas as pd
 
+    if not isinstance(frame, pd.DataFrame):
+        raise UsageError(f"tracks are made from a DataFrame, not from a {type(frame).__name__}")
+    max_gap = number("max_gap", max_gap)
     names = [values] if isinstance(values, str) else values
     if taken := _TAKEN_NAMES.intersection(names):
         raise UsageError(f"rename the column {taken.pop()!r}, since results use that name themselves")
     if time is None and seconds(max_gap_time) != math.inf:
         raise UsageError("max_gap_time needs a time")
-    job = Job(_fixes(frame, lon, lat, crs), radius=radius)
+    job = Job(_fixes(frame, lon, lat, crs), radians=radians, radius=radius)
+    if radians and not job.a.radians:
+        raise UsageError(f"coordinates in radians have no CRS, but these have {job.datum.name}")
     job.require(0, [POINT])
-    codes, ids = (NO_OFFSETS, None) if id is None else pd.factorize(_column(frame, id))
-    _refuse_first(frame, codes < 0, f"{id!r} is missing")
+    codes, ids = (NO_OFFSETS, None) if id is None else _track_ids(frame, id)
     times = np.empty(0) if time is None else _times(frame, time)
     with job.naming_rows(a_is_points=True):
-        built = _core.tracks(job.a.coordinates, codes, times, job.radius, max_gap, seconds(max_gap_time))
+        built = _core.tracks(job.a.core, codes, times, job.radius, max_gap, seconds(max_gap_time))
 
     order = built["order"]
-    lines = Lines(job.a.coordinates[order], built["part_offsets"], built["feature_offsets"], crs=job.crs)
+    lines = Lines(
+        job.a.coordinates.take(order, 0), built["part_offsets"], built["feature_offsets"], crs=job.crs
+    )
     lines.index, lines.track_ids = pd.RangeIndex(len(lines)), ids
+    lines.radians = job.radians
     lines.times = None if time is None else times[order]
     lines.values = {name: numbers(frame, name)[order] for name in names}
     if max_gap == math.inf:

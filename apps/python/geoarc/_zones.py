@@ -5,28 +5,45 @@ from functools import partial
 import numpy as np
 
 from . import _core
-from ._engine import Engine, or_default
-from ._job import Geometries, Job, Rows
-from ._layers import LINE, POLYGON, Array, Lines, offsets_of
-from ._rows import Derived, Names, Table, feature_columns, pick, point_geometry, track_columns
+from ._engine import Engine
+from ._errors import number
+from ._inputs import Geometries
+from ._job import Job, Rows
+from ._layers import LINE, POLYGON, Array, Layer, offsets_of
+from ._rows import Derived, Names, Table, feature_columns, pick, track_columns
 
 
-def _pieces(job: Job, found: dict[str, Array], edge_error: float, engine: Engine) -> Array:
+def _pieces(job: Job, found: dict[str, Array], edge_error: float) -> Array:
     from . import _shapes
 
     first = found["entry_vertex"]
     sizes = np.maximum(found["exit_vertex"] + (found["exit_fraction"] > 0) - first + 1, 2)
     offsets = offsets_of(sizes)
-    vertices = job.a.coordinates.take(np.arange(offsets[-1]) + np.repeat(first - offsets[:-1], sizes), 0)
+    vertices = job.a.coordinates_at(
+        np.arange(offsets[-1]) + np.repeat(first - offsets[:-1], sizes), job.radians
+    )
     vertices[offsets[:-1]] = np.column_stack([found["entry_lon"], found["entry_lat"]])
     vertices[offsets[1:] - 1] = np.column_stack([found["exit_lon"], found["exit_lat"]])
-    dense = _core.densify(engine, Lines(vertices, offsets).core, False, job.radius, edge_error)
+    dense = _core.densify(
+        job.engine, Layer(vertices, offsets, radians=job.radians).core, False, job.sphere, edge_error
+    )
     return _shapes.from_arrays(dense, LINE)
 
 
-def _clip_points(job: Job, total: bool, engine: Engine) -> Rows:
+def _own_points(job: Job, points: Array) -> Array:
+    """The input's geometries where they will do, since new ones take longer than the search."""
+    from . import _shapes
+
+    if job.a.geometries is not None and not job.a.is_moved and bool(job.a.radians) == job.radians:
+        shapes: Array = job.a.geometries[job.a.features_of(points)]
+        if _shapes.are_flat_points(shapes):
+            return shapes
+    return _shapes.points(*job.a.coordinates_at(points, job.radians).T)
+
+
+def _clip_points(job: Job, total: bool) -> Rows:
     with job.naming_rows(a_is_points=True):
-        found = _core.clip_points(engine, job.a.core, job.b.core)
+        found = _core.clip_points(job.engine, job.a.core, job.b.core)
     zones = found["zone"].astype(np.int64, copy=False)
     if total:
         visits = np.bincount(zones, minlength=len(job.b))
@@ -34,7 +51,7 @@ def _clip_points(job: Job, total: bool, engine: Engine) -> Rows:
     return job.rows(
         feature_columns("a_", job.a, lambda: job.a.features_of(found["point"]))
         | feature_columns("b_", job.b, lambda: zones)
-        | point_geometry(*job.a.coordinates[found["point"]].T)
+        | {"geometry": Derived(partial(_own_points, job, found["point"]))}
     )
 
 
@@ -44,6 +61,8 @@ def clip(
     *,
     total: bool = False,
     edge_error: float = 1.0,
+    snap: float | None = None,
+    radians: bool = False,
     radius: float | None = None,
     engine: Engine | None = None,
 ) -> Rows:
@@ -55,13 +74,13 @@ def clip(
     total: one row for each zone instead, with visits and length. A frame has the zones' index.
     edge_error: how far a piece may stray from its arcs on a flat map, as in `densify`.
     """
-    job, engine = Job(a, zones, radius=radius), or_default(engine)
+    job = Job(a, zones, snap=snap, radians=radians, radius=radius, engine=engine)
     job.require(1, [POLYGON])
     if job.a.is_points:
-        return _clip_points(job, total, engine)
+        return _clip_points(job, total)
     job.require(0, [LINE, POLYGON])
     with job.naming_rows():
-        found = _core.clip_lines(engine, job.a.core, job.b.core, job.radius)
+        found = _core.clip_lines(job.engine, job.a.core, job.b.core, job.sphere)
     if total:
         return job.rows(
             {"visits": found["zone_visits"].view(np.int64), "length": found["zone_length"]}, job.b.index
@@ -74,5 +93,5 @@ def clip(
     table |= pick(found, "length", "entry_lon", "entry_lat", "exit_lon", "exit_lat", "entry_dist")
     table["entry_from"] = Names(found["entry_from"], _core.EntryFrom)
     table |= track_columns("entry_", job.a, found) | track_columns("exit_", job.a, found)
-    table["geometry"] = Derived(partial(_pieces, job, found, edge_error, engine))
+    table["geometry"] = Derived(partial(_pieces, job, found, number("edge_error", edge_error)))
     return job.rows(table)

@@ -4,11 +4,13 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "geoarc/geometry.h"
+#include "geoarc/intersect.h"
 
 namespace geoarc::python {
 
@@ -27,13 +29,20 @@ inline View<const LonLat> view(const Coordinates& array) {
   return {reinterpret_cast<const LonLat*>(array.data()), array.shape(0)};
 }
 
+inline AngleUnit unit_of(bool radians) { return radians ? AngleUnit::kRadians : AngleUnit::kDegrees; }
+
 // Keeps its arrays alive. Offsets that are empty mean what they do in Lines and Polygons.
 struct Layer {
   Coordinates coordinates;
   Vector<std::int64_t> part_offsets, feature_offsets, polygon_offsets;
+  bool radians = false;
+  std::optional<Index> index{};
 
-  Points points() const { return {view(coordinates)}; }
-  Lines lines() const { return {view(coordinates), view(part_offsets), view(feature_offsets)}; }
+  Points points() const { return {view(coordinates), unit_of(radians)}; }
+  Lines lines() const {
+    return {view(coordinates), view(part_offsets), view(feature_offsets), unit_of(radians)};
+  }
+  Operand operand() const { return index ? Operand(*index) : Operand(lines()); }
   Polygons polygons() const { return {lines(), view(polygon_offsets)}; }
 };
 

@@ -1,5 +1,6 @@
-// Layers, places in them, and tracks.
+// Layers, their indexes, places in them, snapping and tracks.
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
 
 #include <cmath>
 
@@ -7,6 +8,7 @@
 #include "geoarc/check.h"
 #include "geoarc/error.h"
 #include "geoarc/nearest.h"
+#include "geoarc/snap.h"
 #include "geoarc/tracks.h"
 
 namespace geoarc::python {
@@ -51,12 +53,33 @@ nb::object interpolate_all(const Vector<double>& values, const Numbers& vertices
   }));
 }
 
-nb::dict tracks(const Coordinates& fixes, const Numbers& ids, const Vector<double>& times, double radius_m,
+Layer indexed(const Layer& layer, Engine& engine) {
+  Layer copy = layer;
+  copy.index = without_gil([&] { return Index(engine, layer.lines()); });
+  return copy;
+}
+
+// Takes one layer or two. A refused vertex is named as the other verbs name it.
+nb::tuple snap_layers(Engine& engine, const std::vector<Layer>& layers, double distance_m, double radius_m) {
+  const Snapped snapped = without_gil([&] {
+    const Points b = layers.size() > 1 ? layers[1].points() : Points();
+    try {
+      return snap(engine, layers.at(0).points(), b, {.distance_m = distance_m, .radius_m = radius_m});
+    } catch (const CoordinateError& error) {
+      const Place place = Locator(layers[error.input()].lines())(error.place().feature);
+      throw CoordinateError(error.input(), place, error.reason());
+    }
+  });
+  return nb::make_tuple(to_numpy(snapped.a), to_numpy(snapped.b));
+}
+
+nb::dict tracks(const Layer& layer, const Numbers& ids, const Vector<double>& times, double radius_m,
                 double max_gap_m, double max_gap_time) {
+  const Points fixes = layer.points();
   Tracks built = without_gil([&] {
-    if (const auto fault = check_points(view(fixes)))
+    if (const auto fault = check_points(fixes.coordinates, fixes.unit))
       throw CoordinateError(0, {.feature = static_cast<std::int64_t>(fault->vertex)}, fault->reason);
-    return build_tracks({view(fixes)}, view(ids), view(times), {radius_m, max_gap_m, max_gap_time});
+    return build_tracks(fixes, view(ids), view(times), {radius_m, max_gap_m, max_gap_time});
   });
   return Arrays()
       .add("order", std::move(built.order))
@@ -73,7 +96,13 @@ std::pair<std::size_t, double> long_steps(const Layer& layer, double radius_m) {
 }  // namespace
 
 void bind_layers(nb::module_& module) {
-  nb::class_<Layer>(module, "Layer").def(nb::init<Coordinates, Numbers, Numbers, Numbers>());
+  nb::class_<Layer>(module, "Layer")
+      .def(nb::init<Coordinates, Numbers, Numbers, Numbers, bool>())
+      .def("indexed", indexed);
+  nb::class_<Sphere>(module, "Sphere").def("__init__", [](Sphere* sphere, double radius_m, bool radians) {
+    new (sphere) Sphere{radius_m, unit_of(radians)};
+  });
+  module.def("snap", snap_layers);
   module.def("locate", locate);
   module.def("interpolate", interpolate_all);
   module.def("tracks", tracks);

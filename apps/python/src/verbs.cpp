@@ -92,10 +92,10 @@ nb::dict columns(Densified dense) {
       .dict();
 }
 
-nb::dict intersect_layers(Engine& engine, const Layer& a, const Layer* b, double radius_m,
+nb::dict intersect_layers(Engine& engine, const Layer& a, const Layer* b, const Sphere& sphere,
                           std::array<bool, 3> kinds, Pairs pairs, double min_angle, bool measures,
                           double max_dt, const Vector<double>& a_times, const Vector<double>& b_times) {
-  const IntersectOptions options{.sphere = {radius_m},
+  const IntersectOptions options{.sphere = sphere,
                                  .cross = kinds[0],
                                  .touch = kinds[1],
                                  .overlap = kinds[2],
@@ -106,28 +106,29 @@ nb::dict intersect_layers(Engine& engine, const Layer& a, const Layer* b, double
                                  .a_times = view(a_times),
                                  .b_times = view(b_times)};
   return columns(without_gil([&] {
-    return b != nullptr ? intersect(engine, a.lines(), b->lines(), options)
-                        : intersect(engine, a.lines(), options);
+    return b != nullptr ? intersect(engine, a.operand(), b->operand(), options)
+                        : intersect(engine, a.operand(), options);
   }));
 }
 
-nb::dict measure(Engine& engine, const Layer& a, double radius_m, bool on_wgs84) {
-  const LengthOptions options{{radius_m}, on_wgs84 ? std::optional(kWgs84) : std::nullopt};
+nb::dict measure(Engine& engine, const Layer& a, const Sphere& sphere, bool on_wgs84) {
+  const LengthOptions options{sphere, on_wgs84 ? std::optional(kWgs84) : std::nullopt};
   return columns(without_gil([&] { return length(engine, a.lines(), options); }));
 }
 
-nb::dict find_nearest(Engine& engine, const Layer& a, const Layer& b, double radius_m, double within_m) {
-  const NearestOptions options{.sphere = {radius_m}, .within_m = within_m, .measures = true};
-  return columns(without_gil([&] { return nearest(engine, a.points(), b.lines(), options); }));
+nb::dict find_nearest(Engine& engine, const Layer& a, const Layer& b, const Sphere& sphere, double within_m) {
+  const NearestOptions options{.sphere = sphere, .within_m = within_m, .measures = true};
+  return columns(without_gil([&] { return nearest(engine, a.points(), b.operand(), options); }));
 }
 
-nb::dict find_on_arc(Engine& engine, const Layer& a, const Layer& b, double radius_m, double tolerance_m) {
-  const OnArcOptions options{.sphere = {radius_m}, .tolerance_m = tolerance_m, .measures = true};
-  return columns(without_gil([&] { return on_arc(engine, a.points(), b.lines(), options); }));
+nb::dict find_on_arc(Engine& engine, const Layer& a, const Layer& b, const Sphere& sphere,
+                     double tolerance_m) {
+  const OnArcOptions options{.sphere = sphere, .tolerance_m = tolerance_m, .measures = true};
+  return columns(without_gil([&] { return on_arc(engine, a.points(), b.operand(), options); }));
 }
 
-nb::dict clip_lines(Engine& engine, const Layer& a, const Layer& zones, double radius_m) {
-  return columns(without_gil([&] { return clip(engine, a.lines(), zones.polygons(), Sphere{radius_m}); }));
+nb::dict clip_lines(Engine& engine, const Layer& a, const Layer& zones, const Sphere& sphere) {
+  return columns(without_gil([&] { return clip(engine, a.lines(), zones.polygons(), sphere); }));
 }
 
 nb::dict clip_points(Engine& engine, const Layer& a, const Layer& zones) {
@@ -135,17 +136,17 @@ nb::dict clip_points(Engine& engine, const Layer& a, const Layer& zones) {
 }
 
 nb::dict bin_layer(Engine& engine, const Layer& a, bool as_lines, const std::optional<Vector<double>>& values,
-                   double radius_m, double cell_deg, std::array<double, 4> box) {
+                   const Sphere& sphere, double cell_deg, std::array<double, 4> box) {
   const Grid grid(cell_deg, {box[0], box[1], box[2], box[3]});
   std::vector<LonLat> centres;
   std::vector<double> areas_m2;
   const Cells cells = without_gil([&] {
-    Cells found = as_lines ? bin(engine, a.lines(), grid, radius_m)
+    Cells found = as_lines ? bin(engine, a.lines(), grid, sphere.radius_m)
                   : values ? bin(engine, a.points(), view(*values), grid)
                            : bin(engine, a.points(), grid);
     for (const CellId id : found.id) {
-      centres.push_back(grid.centre(id));
-      areas_m2.push_back(grid.area_m2(id, radius_m));
+      centres.push_back(grid.centre(id, sphere.unit));
+      areas_m2.push_back(grid.area_m2(id, sphere.radius_m));
     }
     return found;
   });
@@ -161,9 +162,9 @@ nb::dict bin_layer(Engine& engine, const Layer& a, bool as_lines, const std::opt
       .dict();
 }
 
-nb::dict densify_layer(Engine& engine, const Layer& a, bool as_polygons, double radius_m,
+nb::dict densify_layer(Engine& engine, const Layer& a, bool as_polygons, const Sphere& sphere,
                        double tolerance_m) {
-  const DensifyOptions options{.sphere = {radius_m}, .tolerance_m = tolerance_m};
+  const DensifyOptions options{.sphere = sphere, .tolerance_m = tolerance_m};
   return columns(without_gil([&] {
     return as_polygons ? densify(engine, a.polygons(), options) : densify(engine, a.lines(), options);
   }));
@@ -172,10 +173,10 @@ nb::dict densify_layer(Engine& engine, const Layer& a, bool as_polygons, double 
 using PairQuery = void(Engine&, View<const LonLat>, View<const LonLat>, View<double>, const Sphere&);
 
 template <PairQuery* kQuery>
-nb::object for_pairs(Engine& engine, const Coordinates& from, const Coordinates& to, double radius_m) {
+nb::object for_pairs(Engine& engine, const Coordinates& from, const Coordinates& to, const Sphere& sphere) {
   return to_numpy(without_gil([&] {
     Column<double> answers = engine.allocate<double>(from.shape(0));
-    kQuery(engine, view(from), view(to), {answers.data(), answers.size()}, {radius_m});
+    kQuery(engine, view(from), view(to), {answers.data(), answers.size()}, sphere);
     return answers;
   }));
 }
@@ -197,7 +198,7 @@ void bind_verbs(nb::module_& module) {
       .value("outside", EntryFrom::kOutside)
       .value("zone", EntryFrom::kZone);
 
-  module.def("intersect", intersect_layers, arg("engine"), arg("a"), arg("b").none(), arg("radius"),
+  module.def("intersect", intersect_layers, arg("engine"), arg("a"), arg("b").none(), arg("sphere"),
              arg("kinds"), arg("pairs"), arg("min_angle"), arg("measures"), arg("max_dt"), arg("a_times"),
              arg("b_times"));
   module.def("length", measure);
@@ -205,7 +206,7 @@ void bind_verbs(nb::module_& module) {
   module.def("on_arc", find_on_arc);
   module.def("clip_lines", clip_lines);
   module.def("clip_points", clip_points);
-  module.def("bin", bin_layer, arg("engine"), arg("a"), arg("as_lines"), arg("values").none(), arg("radius"),
+  module.def("bin", bin_layer, arg("engine"), arg("a"), arg("as_lines"), arg("values").none(), arg("sphere"),
              arg("cell"), arg("box"));
   module.def("densify", densify_layer);
   module.def("distance", for_pairs<distance>);
