@@ -76,6 +76,8 @@ def time_frames(name: str, a: Any, b: Any, options: argparse.Namespace) -> None:
         "GeoDataFrames": timed(lambda: geoarc.intersect(a, b, engine=engine), options.repeats),
         "shapely's STRtree.query and intersection (planar), one call": timed(lambda: in_shapely(a, b), 0),
     }
+    kept = geoarc.Index(b, engine=engine)
+    timings["GeoDataFrame and a kept Index"] = timed(lambda: geoarc.intersect(a, kept), options.repeats)
     report(name, timings)
 
 

@@ -138,11 +138,18 @@ def test_points_in_zones_are_flat_points_in_the_results_crs(text, crs):
     assert found.geometry.to_wkt(rounding_precision=9).tolist() == ["POINT (1 1)"]
 
 
-def test_many_geometries_are_read_as_few_are():
-    few = series(EQUATOR, None, HOLED, "MULTILINESTRING ((0 0, 1 1), (2 2, 3 4))")
-    many = few.take(np.arange(32_000) % 4)
-    assert geoarc.length(many).equals(geoarc.length(few).loc[many.index])
-    assert np.asarray(many.array).flags.writeable
+def test_empty_points_are_passed_over_and_bad_ones_refused():
+    assert geoarc.nearest(series("POINT EMPTY", "POINT (0 1)"), series(EQUATOR)).a_fid.tolist() == [1]
+    for bad in [(np.nan, 0), (0, np.nan), (np.inf, 0)]:
+        with pytest.raises(geoarc.CoordinateError, match="row 1"):
+            geoarc.bin(shapely.points([(0, 0), bad]), 1)
+
+
+def test_each_cell_has_its_own_area():
+    points = [(lon, lat) for lat in (0, 89) for lon in (-179, -170, 160, 179)]
+    cells = geoarc.bin(points, 7, bbox=(150, -90, -150, 90))
+    alone = [geoarc.bin(centre, 7)["area"][0] for centre in zip(cells["lon"], cells["lat"], strict=True)]
+    assert cells["area"].tolist() == alone and len(set(alone)) == 4
 
 
 @pytest.mark.parametrize("switch", [gc.disable, gc.enable])

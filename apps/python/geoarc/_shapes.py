@@ -2,7 +2,6 @@
 
 import gc
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,18 +14,6 @@ from ._layers import LINE, NO_OFFSETS, POINT, POLYGON, Array, Layer, label_at, o
 _DIMENSION_OF_TYPE = np.array([POINT, LINE, LINE, POLYGON], np.int8)  # The second line is a LinearRing.
 _FIRST_NESTED_TYPE = int(shapely.GeometryType.MULTIPOINT)
 MULTI_TYPES = [kind for kind in shapely.GeometryType if kind.name.startswith("MULTI")]
-_WORTH_A_THREAD = 30_000  # Geometries.
-
-
-def _read(geometries: Array) -> tuple[Array, Array, Array]:
-    """Coordinates, and each geometry's type and number of them. Only the first holds the GIL."""
-    queries = shapely.get_type_id, shapely.get_num_coordinates
-    if len(geometries) < _WORTH_A_THREAD:
-        return shapely.get_coordinates(geometries), queries[0](geometries), queries[1](geometries)
-    with ThreadPoolExecutor(len(queries)) as pool:
-        # Each gets a view of its own, since shapely flips the array's writeable flag.
-        types, sizes = [pool.submit(query, geometries.view()) for query in queries]
-        return shapely.get_coordinates(geometries), types.result(), sizes.result()
 
 
 def _split(
@@ -49,9 +36,14 @@ def checked(geometries: Array, index: Any) -> Array:
 
 def to_layer(geometries: Array) -> Layer:
     """A missing or empty geometry is a feature with no parts."""
-    coordinates, types, sizes = _read(geometries)
-    if len(types) and sizes.all() and types.min() == types.max() <= LINE:
-        return Layer(coordinates, offsets_of(sizes), dimensions=int(types[0]), geometries=geometries)
+    types = shapely.get_type_id(geometries)
+    if len(types) and not types.any():  # Points' bounds come three times as fast as their coordinates.
+        coordinates = shapely.bounds(geometries)[:, :2].copy()
+        if np.isfinite(coordinates).all():
+            return Layer(coordinates, np.arange(len(types) + 1), dimensions=POINT, geometries=geometries)
+    coordinates, sizes = shapely.get_coordinates(geometries), shapely.get_num_coordinates(geometries)
+    if (types == int(shapely.GeometryType.LINESTRING)).all() and sizes.all():
+        return Layer(coordinates, offsets_of(sizes), geometries=geometries)
 
     # Shapely copies each member that it hands out, so only shapes that have several are taken apart.
     parts, features = geometries, np.arange(len(geometries))

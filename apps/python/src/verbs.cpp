@@ -135,6 +135,21 @@ nb::dict clip_points(Engine& engine, const Layer& a, const Layer& zones) {
   return columns(without_gil([&] { return clip(engine, a.points(), zones.polygons()); }));
 }
 
+// An area costs more than filling its cell. Those of one row are equal, bar the globe's last column.
+std::vector<double> areas_of(const Column<CellId>& cells, const Grid& grid, double radius_m) {
+  const auto last_column = static_cast<std::int64_t>(grid.layout().globe_columns) - 1;
+  std::vector<double> areas_m2;
+  areas_m2.reserve(cells.size());
+  std::pair<std::int64_t, bool> previous{-1, false};
+  for (const CellId id : cells) {
+    const CellPlace place = grid.place(id);
+    const std::pair shape{place.row, place.column == last_column};
+    areas_m2.push_back(shape == previous ? areas_m2.back() : grid.area_m2(id, radius_m));
+    previous = shape;
+  }
+  return areas_m2;
+}
+
 nb::dict bin_layer(Engine& engine, const Layer& a, bool as_lines, const std::optional<Vector<double>>& values,
                    const Sphere& sphere, double cell_deg, std::array<double, 4> box) {
   const Grid grid(cell_deg, {box[0], box[1], box[2], box[3]});
@@ -144,10 +159,9 @@ nb::dict bin_layer(Engine& engine, const Layer& a, bool as_lines, const std::opt
     Cells found = as_lines ? bin(engine, a.lines(), grid, sphere.radius_m)
                   : values ? bin(engine, a.points(), view(*values), grid)
                            : bin(engine, a.points(), grid);
-    for (const CellId id : found.id) {
-      centres.push_back(grid.centre(id, sphere.unit));
-      areas_m2.push_back(grid.area_m2(id, sphere.radius_m));
-    }
+    centres.reserve(found.size());
+    for (const CellId id : found.id) centres.push_back(grid.centre(id, sphere.unit));
+    areas_m2 = areas_of(found.id, grid, sphere.radius_m);
     return found;
   });
   return Arrays()
