@@ -1,5 +1,7 @@
 #include "engine/src/densify.h"
 
+#include <sys/mman.h>
+
 #include "engine/src/arguments.h"
 #include "engine/src/batches.h"
 #include "engine/src/flat/map.h"
@@ -22,13 +24,24 @@ std::size_t first_part(const Lines& lines, std::size_t feature) {
   return lines.feature_offsets.empty() ? feature : static_cast<std::size_t>(lines.feature_offsets[feature]);
 }
 
+// A large array comes fresh from the system, and faulting it in by small pages takes longer than filling it.
+template <class T>
+void reserve_huge_pages(std::vector<T>& values, std::size_t count) {
+  constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
+  values.reserve(count);
+  void* start = values.data();
+  std::size_t bytes = count * sizeof(T);
+  if (std::align(kHugePageBytes, kHugePageBytes, start, bytes) != nullptr)
+    madvise(start, bytes / kHugePageBytes * kHugePageBytes, MADV_HUGEPAGE);
+}
+
 Densified with_room_for(const DenseParts& dense, AngleUnit unit) {
   const std::size_t room = dense.vertices.size() + dense.vertices.size() / 16;
   Densified result;
   result.unit = unit;
-  result.vertices.reserve(room);
-  result.source_vertex.reserve(room);
-  result.source_fraction.reserve(room);
+  reserve_huge_pages(result.vertices, room);
+  reserve_huge_pages(result.source_vertex, room);
+  reserve_huge_pages(result.source_fraction, room);
   return result;
 }
 
@@ -41,6 +54,16 @@ void add_parts(const std::vector<flat::Path>& parts, Densified& result) {
     }
     result.part_offsets.push_back(std::ssize(result.vertices));
   }
+}
+
+void copy_part(const DenseParts& dense, std::size_t part, Densified& result) {
+  const auto copy = [&](const auto& from, auto& to) {
+    to.insert(to.end(), from.data() + dense.part_offsets[part], from.data() + dense.part_offsets[part + 1]);
+  };
+  copy(dense.vertices, result.vertices);
+  copy(dense.source_vertex, result.source_vertex);
+  copy(dense.source_fraction, result.source_fraction);
+  result.part_offsets.push_back(std::ssize(result.vertices));
 }
 
 // Without the empty ones. An open ring is refused.
@@ -65,6 +88,11 @@ Densified cut_lines(const DenseParts& dense, const Lines& lines, const flat::Map
   Densified result = with_room_for(dense, map.unit);
   for (std::size_t feature = 0; feature < lines.feature_count(); ++feature) {
     for (std::size_t part = first_part(lines, feature); part < first_part(lines, feature + 1); ++part) {
+      if (flat::stays_inside(map, {dense.vertices.data() + dense.part_offsets[part],
+                                   dense.vertices.data() + dense.part_offsets[part + 1]})) {
+        copy_part(dense, part, result);
+        continue;
+      }
       std::vector<flat::Path> pieces;
       flat::cut_line(map, nodes_of(dense, part), pieces);
       add_parts(pieces, result);

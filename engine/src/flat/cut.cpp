@@ -1,5 +1,6 @@
 // Cuts lines and rings at the map's edge.
 #include <algorithm>
+#include <utility>
 
 #include "engine/src/flat/map.h"
 #include "kernels/sphere/arc.h"
@@ -61,6 +62,15 @@ void for_each_edge(const Map& map, std::span<const Node> nodes, const Draw& draw
 }
 
 }  // namespace
+
+bool stays_inside(const Map& map, std::span<const LonLat> line) {
+  if (line.size() < 2) return false;
+  double last_lon = line.front().lon;
+  return std::ranges::all_of(line, [&](const LonLat& at) {
+    const double step = at.lon - std::exchange(last_lon, at.lon);
+    return std::abs(at.lon) < map.east && !map.on_pole(at) && std::abs(step) <= map.east;
+  });
+}
 
 void cut_line(const Map& map, std::span<const Node> line, std::vector<Path>& parts) {
   parts.emplace_back();

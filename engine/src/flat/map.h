@@ -34,6 +34,9 @@ struct Map {
   double east, north;
 };
 
+// Whether a line has an edge and keeps off the map's own, so that cut_line() would leave it as it is.
+bool stays_inside(const Map& map, std::span<const LonLat> line);
+
 // Appends the parts of a densified line, which is cut where it leaves the map.
 void cut_line(const Map& map, std::span<const Node> line, std::vector<Path>& parts);
 
