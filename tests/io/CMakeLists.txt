@@ -5,7 +5,8 @@ geoarc_add_test(output_test
 target_include_directories(output_test PRIVATE ${PROJECT_SOURCE_DIR}/io/src)
 
 geoarc_add_test(input_test
-  SOURCES read_crs_test.cpp read_files_test.cpp read_large_test.cpp read_network_test.cpp read_support.cpp
+  SOURCES read_crs_test.cpp read_files_test.cpp read_large_test.cpp read_network_test.cpp read_ranges_test.cpp
+          read_support.cpp
           read_table_test.cpp read_tracks_test.cpp
   LIBRARIES geoarc::io geoarc_test_folder GDAL::GDAL)
 target_include_directories(input_test PRIVATE ${PROJECT_SOURCE_DIR}/io/src)

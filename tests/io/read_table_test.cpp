@@ -173,5 +173,18 @@ TEST(ReadTable, GivesTheSameOnAnyNumberOfThreads) {
   }
 }
 
+TEST(ReadTable, KeepsPointsThatComeBeforeTheFirstLine) {
+  const Folder folder;
+  const std::string name =
+      folder.write("t.csv", "WKT;n\nMULTIPOINT Z (1 2 3,4 5 6);7\nLINESTRING (0 0,1 1);8\nPOINT (7 8);9\n");
+  const io::Layer layer = io::read_layer(name, {.wanted = io::Wanted::kLinesOrPoints,
+                                                .fields = {"n"},
+                                                .keep_zm = true,
+                                                .keep_points_among_lines = true});
+  EXPECT_EQ(outline(layer), "1: 1 2 | 4 5; 2: 0 0, 1 1; 3: 7 8");
+  EXPECT_EQ(layer.z[1], 6);
+  EXPECT_THAT(layer.fields[0].integers, testing::ElementsAre(7, 8, 9));
+}
+
 }  // namespace
 }  // namespace geoarc::test

@@ -134,17 +134,11 @@ void turn_points_into_lines(io::Shape& shape) {
 }
 
 io::ShapeType shape_type(const io::Layer& layer) {
-  if (layer.kind == io::GeometryKind::kPoints) {
-    return layer.vertices.size() == layer.feature_count() ? io::ShapeType::kPoint
-                                                          : io::ShapeType::kMultiPoint;
-  }
-  if (std::ranges::any_of(layer.part_roles, is_ring)) {
-    return std::ranges::all_of(layer.part_roles, is_ring) ? io::ShapeType::kPolygon : io::ShapeType::kMixed;
-  }
-  const auto is_point = [](std::int64_t first, std::int64_t end) { return end - first == 1; };
-  const bool has_points =
-      std::ranges::adjacent_find(layer.part_offsets, is_point) != layer.part_offsets.end();
-  return has_points ? io::ShapeType::kMixed : io::ShapeType::kLine;
+  const io::Variety& has = layer.variety;
+  if (layer.kind == io::GeometryKind::kPoints)
+    return has.multipoints ? io::ShapeType::kMultiPoint : io::ShapeType::kPoint;
+  if (has.rings) return has.lines || has.lone_vertices ? io::ShapeType::kMixed : io::ShapeType::kPolygon;
+  return has.lone_vertices ? io::ShapeType::kMixed : io::ShapeType::kLine;
 }
 
 class Densify final : public Verb {
@@ -170,13 +164,12 @@ class Densify final : public Verb {
     reading.keep_points_among_lines = true;
     const bool keeps_names = reading.fields.empty();
     if (keeps_names) reading.fields = {"all"};
-    job.keep_a_whole();  // The type of geometry depends on every feature.
     job.read();
     const io::Layer& layer = job.a();
     const io::ShapeType own_type = shape_type(layer);
     const bool needs_lines =
         own_type == io::ShapeType::kMixed && job.settings().output.path.ends_with(".shp");
-    if (needs_lines && std::ranges::any_of(layer.part_roles, is_ring)) {
+    if (needs_lines && layer.variety.rings) {
       throw InputError(
           "the input has polygons among other geometry, but a shapefile holds one type. Write a .gpkg "
           "instead");
@@ -196,8 +189,8 @@ class Densify final : public Verb {
         }
         if (needs_lines) turn_points_into_lines(shape);
       });
-      table.has_z = !layer.z.empty();
-      table.has_m = !layer.m.empty();
+      table.has_z = layer.has_z;
+      table.has_m = layer.has_m;
       table.wkt_in_csv = true;
       job.write(table, features);
     };
@@ -207,7 +200,7 @@ class Densify final : public Verb {
                Cut::kFeatures);
     job.gather(vertices);
     job.summary().add(fmt::format("Vertices: {} before, {} after, within {} m of the arcs",
-                                  grouped(layer.vertices.size()), grouped(vertices), reading.edge_error_m));
+                                  grouped(job.a_size().vertices), grouped(vertices), reading.edge_error_m));
   }
 };
 

@@ -1,8 +1,10 @@
 target_sources(geoarc_io PRIVATE
   assembly.cpp
   cells.cpp
+  census.cpp
   column_names.cpp
   crs.cpp
+  cuts.cpp
   dataset.cpp
   edges.cpp
   features.cpp
@@ -14,12 +16,14 @@ target_sources(geoarc_io PRIVATE
   gpx.cpp
   layer.cpp
   layer_choice.cpp
+  layer_cursor.cpp
   piece.cpp
   piece_builder.cpp
   placement.cpp
   plain_shapefile.cpp
   ranges.cpp
   read.cpp
+  remarks.cpp
   rows.cpp
   screen.cpp
   shapefile.cpp

@@ -37,17 +37,6 @@ void check_alike(const FileJob& job, const std::vector<Piece>& pieces) {
 
 bool is_ring(PartRole role) { return role == PartRole::kOuterRing || role == PartRole::kInnerRing; }
 
-void find_polygons(Layer& layer) {
-  if (layer.fids.empty() || !std::ranges::all_of(layer.part_roles, is_ring)) return;
-  Buffer<std::int64_t> offsets;
-  for (std::size_t part = 0; part < layer.part_roles.size(); ++part) {
-    if (layer.part_roles[part] == PartRole::kOuterRing) offsets.push_back(static_cast<std::int64_t>(part));
-  }
-  offsets.push_back(static_cast<std::int64_t>(layer.part_roles.size()));
-  layer.polygon_offsets = offsets.release();
-  layer.kind = GeometryKind::kPolygons;
-}
-
 void check_kind(const FileJob& job, Layer& layer) {
   const Wanted wanted = job.options.wanted;
   const bool is_empty = layer.fids.empty() && layer.omitted.other_geometry == 0;
@@ -66,6 +55,24 @@ void check_kind(const FileJob& job, Layer& layer) {
   } else if (wanted == Wanted::kPolygons && layer.kind != GeometryKind::kPolygons) {
     job.fail("holds points or lines, where polygons are needed.");
   }
+}
+
+}  // namespace
+
+void find_polygons(Layer& layer) {
+  if (layer.fids.empty() || !std::ranges::all_of(layer.part_roles, is_ring)) return;
+  Buffer<std::int64_t> offsets;
+  for (std::size_t part = 0; part < layer.part_roles.size(); ++part) {
+    if (layer.part_roles[part] == PartRole::kOuterRing) offsets.push_back(static_cast<std::int64_t>(part));
+  }
+  offsets.push_back(static_cast<std::int64_t>(layer.part_roles.size()));
+  layer.polygon_offsets = offsets.release();
+  layer.kind = GeometryKind::kPolygons;
+}
+
+void check_some_are_valid(const Piece& piece, std::size_t features) {
+  if (features == 0 && piece.layer.omitted.invalid > 1)
+    throw InputError(piece.skipped.front().reason + " No feature of this input is valid.");
 }
 
 void note_omissions(Piece& piece) {
@@ -89,15 +96,13 @@ void note_omissions(Piece& piece) {
   piece.skipped.resize(std::min(piece.skipped.size(), kMaxListedRefusals));
   piece.notice("skipped " + counted(omitted.invalid, "invalid feature") +
                (lists_all ? ":" : ", among them:"));
-  notices.insert(notices.end(), piece.skipped.begin(), piece.skipped.end());
+  for (const Refusal& refusal : piece.skipped) notices.push_back(refusal.reason);
 }
-
-}  // namespace
 
 void check_attributes(const FileJob& job, const Piece& piece) {
   if (!piece.skipped.empty() && !job.options.skip_invalid) {
     const std::int64_t count = piece.layer.omitted.invalid;
-    throw InputError(fmt::format("{} --skip-invalid passes over {}.", piece.skipped.front(),
+    throw InputError(fmt::format("{} --skip-invalid passes over {}.", piece.skipped.front().reason,
                                  count == 1 ? "it" : fmt::format("all {} that are refused", count)));
   }
   check_utf8(job, piece.track_names, "the track id");
@@ -107,19 +112,34 @@ void check_attributes(const FileJob& job, const Piece& piece) {
   }
 }
 
-Layer assemble_layer(const FileJob& job, std::vector<Piece> pieces, const Crs& datum) {
+Piece join_files(const FileJob& job, std::vector<Piece> pieces, const Crs& datum) {
   check_alike(job, pieces);
+  for (Piece& piece : pieces) {
+    word_remarks(std::exchange(piece.remarks, {}), piece.layer);
+    std::ranges::sort(piece.skipped, {}, &Refusal::fid);
+  }
   Piece piece = concatenate(std::move(pieces), job.threads);
   Layer& layer = piece.layer;
   layer.name = job.name;
   layer.crs_wkt = datum.datum_wkt;
   layer.radius_m = datum.radius_m;
-  if (layer.fids.empty() && layer.omitted.invalid > 1) {
-    throw InputError(piece.skipped.front() + " No feature of this input is valid.");
-  }
+  const auto fill = [&](bool is_had, Column<double>& column) {
+    if (is_had && column.empty()) column = make_column(layer.vertices.size(), kMissing);
+  };
+  fill(layer.has_z, layer.z);
+  fill(layer.has_m, layer.m);
+  fill(layer.has_times, layer.times_s);
+  return piece;
+}
+
+Layer assemble_layer(const FileJob& job, std::vector<Piece> pieces, const Crs& datum) {
+  Piece piece = join_files(job, std::move(pieces), datum);
+  Layer& layer = piece.layer;
+  check_some_are_valid(piece, layer.feature_count());
   assemble_tracks(job, piece);
   find_polygons(layer);
   check_kind(job, layer);
+  if (job.options.keep_points_among_lines) layer.variety = variety_of(layer);
   note_omissions(piece);
   return std::move(layer);
 }

@@ -215,18 +215,14 @@ void Projection::operator()(std::span<LonLat> points) const {
   }
 }
 
-bool is_ballpark(const FileJob& job, const Crs& source, const Crs& datum, std::span<const LonLat> points) {
-  constexpr std::size_t kSamples = 64;
+bool is_ballpark(const FileJob& job, const Crs& source, const Crs& datum, std::vector<LonLat> points) {
   const Projection strict(job, source, datum, Projection::Ballpark::kBarred);
   if (strict.is_identity()) return true;
   // A shift that is known may still not cover the place.
-  std::vector<LonLat> usual;
-  for (std::size_t index = 0; index < points.size(); index += points.size() / kSamples + 1)
-    usual.push_back(points[index]);
-  std::vector<LonLat> shifted = usual;
-  Projection(job, source, datum)(usual);
+  std::vector<LonLat> shifted = points;
+  Projection(job, source, datum)(points);
   strict(shifted);
-  return usual != shifted;
+  return points != shifted;
 }
 
 ProjOffline::ProjOffline() {

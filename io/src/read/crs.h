@@ -41,8 +41,8 @@ class Projection {
   TransformOwner transform_;
 };
 
-// Whether PROJ knows no shift between the datums for a sample of these points, which are not mapped yet.
-bool is_ballpark(const FileJob& job, const Crs& source, const Crs& datum, std::span<const LonLat> points);
+// Whether PROJ knows no shift between the datums for some of these points, which are not mapped yet.
+bool is_ballpark(const FileJob& job, const Crs& source, const Crs& datum, std::vector<LonLat> points);
 
 // Keeps PROJ, whose setting is for the whole process, from fetching grids while it lives.
 class ProjOffline {

@@ -6,6 +6,7 @@
 #include "read/crs.h"
 #include "read/formats.h"
 #include "read/geojson.h"
+#include "read/layer_cursor.h"
 #include "text.h"
 
 namespace geoarc::io {
@@ -110,7 +111,7 @@ Piece read_through_gdal(const FileJob& job, const std::string& driver, GdalSessi
   std::optional<Crs> crs = read_crs(job, layer, shp_path, session);
 
   const bool is_gpx = driver == "GPX";
-  const bool states_count = driver == "FlatGeobuf" && job.options.where.empty();
+  const bool states_count = driver == "FlatGeobuf" && job.options.where.empty() && !job.range;
   const std::int64_t stated_count = states_count ? OGR_L_GetFeatureCount(layer, FALSE) : 0;
   std::optional<Piece> ready = geometry();
   Piece piece = ready ? *std::move(ready) : read_features(job, layer, session, is_gpx ? "time" : "");
@@ -125,7 +126,7 @@ Piece read_through_gdal(const FileJob& job, const std::string& driver, GdalSessi
         lower_case(layer_name) == lower_case(job.options.layer);
   }
   for (const std::string& warning : session.take_warnings()) {
-    if (!warning.starts_with("Non closed ring")) piece.notice("GDAL warns: " + warning);
+    if (!warning.starts_with("Non closed ring")) piece.remark(Topic::kWarning, "GDAL warns: " + warning);
   }
   return piece;
 }
@@ -160,6 +161,13 @@ std::string identify_driver(const FileJob& job) {
                                             job.options.allow_network ? nullptr : list.data(), nullptr);
   if (driver != nullptr) return GDALGetDriverShortName(driver);
   return extension == "geojson" ? "GeoJSON" : "";
+}
+
+std::optional<FeatureRange> seekable_fids(const FileJob& job, const std::string& driver) {
+  GdalSession session;
+  configure(session);
+  const DatasetOwner dataset = open_dataset(job, driver, session);
+  return LayerCursor::seekable_fids(dataset.get(), pick_layer(job, dataset.get()));
 }
 
 Piece read_dataset(const FileJob& job, const std::string& driver) {

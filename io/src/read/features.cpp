@@ -5,6 +5,7 @@
 #include "read/formats.h"
 #include "read/geojson.h"
 #include "read/geometry_sorter.h"
+#include "read/layer_cursor.h"
 #include "read/where.h"
 #include "text.h"
 
@@ -156,7 +157,8 @@ void pass_over(OGRwkbGeometryType type, GeometrySorter& sorter) {
 
 void name_refusals(const FileJob& job, Piece& piece) {
   for (const Refusal& refusal : std::exchange(piece.refusals, {})) {
-    piece.skipped.push_back(fmt::format("{}: feature {}: {}.", job.name, refusal.fid, refusal.reason));
+    piece.skipped.push_back(
+        {refusal.fid, fmt::format("{}: feature {}: {}.", job.name, refusal.fid, refusal.reason)});
   }
 }
 
@@ -189,17 +191,15 @@ Piece read_features(const FileJob& job, OGRLayerH layer, GdalSession& session,
   pass_over(OGR_L_GetGeomType(layer), sorter);
   const std::int64_t first_fid = fid_column.empty() ? 0 : 1;
   std::int64_t end_fid = first_fid + count;
-  OGR_L_ResetReading(layer);
-  if (job.records && job.records->first > 0) OGR_L_SetNextByIndex(layer, job.records->first);
-  for (std::int64_t read = 0;; ++read) {
-    const FeatureOwner feature(OGR_L_GetNextFeature(layer));
+  LayerCursor cursor(layer, job.range);
+  for (std::int64_t read = job.range ? job.range->first : 0;; ++read) {
+    const FeatureOwner feature = cursor.next();
     if (session.failed()) {
       job.fail(fmt::format("is cut short or damaged after {}: {}", counted(read, "feature"),
                            session.take_failure()));
     }
     if (!feature) break;
     const std::int64_t fid = OGR_F_GetFID(feature.get()) == OGRNullFID ? read : OGR_F_GetFID(feature.get());
-    if (job.records && fid >= job.records->end) break;
     if (fid < INT64_MAX) end_fid = std::max(end_fid, fid + 1);
     const FeatureRecord record(feature.get(), schema);
     OGRGeometryH geometry = OGR_F_GetGeometryRef(feature.get());

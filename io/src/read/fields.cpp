@@ -86,9 +86,9 @@ bool convert_to_integers(Field& field) {
   return true;
 }
 
-bool is_all_null(const Field& field) { return std::ranges::find(field.is_null, 0) == field.is_null.end(); }
-
 }  // namespace
+
+bool is_all_null(const Field& field) { return std::ranges::find(field.is_null, 0) == field.is_null.end(); }
 
 std::optional<std::size_t> find_column(const FileJob& job, std::span<const std::string> names,
                                        std::string_view name) {
@@ -174,6 +174,29 @@ void type_without_loss(Field& field) {
     const bool plain = std::ranges::none_of(text, is_letter);
     return value && plain && fmt::format("{}", *value) == text ? value : std::nullopt;
   });
+}
+
+ColumnType type_of(const Field& field) {
+  const auto fits_real = [](std::int64_t value) {
+    return std::in_range<std::int32_t>(value) ||
+           fmt::format("{}", static_cast<double>(value)) == std::to_string(value);
+  };
+  return {field.type, is_all_null(field), std::ranges::all_of(field.integers, fits_real)};
+}
+
+ColumnType join_types(ColumnType a, ColumnType b) {
+  if (a.is_void || b.is_void) return b.is_void ? a : b;
+  const FieldType wider = std::max(a.type, b.type);
+  const bool fits_real = a.fits_real && b.fits_real;
+  return {wider == FieldType::kReal && !fits_real ? FieldType::kText : wider, false, fits_real};
+}
+
+void retype(Field& field, FieldType type) {
+  if (field.type == type) return;
+  if (!is_all_null(field)) return widen(field, type);
+  const std::size_t rows = field.is_null.size();
+  field = {field.name, type, {}, {}, {}, {}};
+  resize(field, rows);
 }
 
 void type_for_comparing(Field& field, const MissingValues& missing, char decimal_mark) {

@@ -30,6 +30,8 @@ std::optional<std::size_t> find_column(const FileJob& job, std::span<const std::
 
 ColumnPlan plan_columns(const FileJob& job, std::vector<std::string> names);
 
+bool is_all_null(const Field& field);
+
 void append_null(Field& field);
 void append_text(Field& field, std::string_view text);  // Empty text is null.
 
@@ -41,6 +43,14 @@ void append_fields(std::vector<Field>& fields, std::size_t rows, std::vector<Fie
 
 // Makes a table's text column numeric if every cell would then be written as it was read.
 void type_without_loss(Field& field);
+
+ColumnType type_of(const Field& field);
+
+// The type that type_without_loss() would give two stretches of a column together.
+ColumnType join_types(ColumnType a, ColumnType b);
+
+// Gives a stretch of a column the type of the whole.
+void retype(Field& field, FieldType type);
 
 // Makes it numeric if every cell is a number or missing, bar codes with leading zeros.
 void type_for_comparing(Field& field, const MissingValues& missing, char decimal_mark);

@@ -1,6 +1,5 @@
 #include <cpl_string.h>
 #include <cpl_vsi.h>
-#include <sys/stat.h>
 
 #include "read/formats.h"
 #include "text.h"
@@ -17,12 +16,6 @@ bool is_table_extension(const std::string& extension) {
 bool is_dataset_extension(const std::string& extension) {
   return is_one_of(extension, {"shp", "gpkg", "fgb", "geojson", "json", "kml", "gpx", "gml", "gmt", "tab",
                                "mif", "gdb", "parquet"});
-}
-
-bool is_stream(const std::string& path) {
-  struct stat status {};
-  return path == "-" ||
-         (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
 // A stream has no name, and some readers go by the extension.
@@ -110,14 +103,18 @@ Piece read_unpacked(const FileJob& job) {
   const Buffer<char> bytes = read_bytes(job, job.path, kHeadBytes);
   const std::string_view head(bytes.data(), bytes.size());
   if (head.empty()) job.fail("is empty.");
-  const bool may_be_markup = head.find_first_of("{<") != std::string_view::npos;
-  const bool is_plain_table = is_table_extension(extension_of(job.path)) && !may_be_markup;
-  const std::string driver = is_plain_table ? "" : identify_driver(job);
-  if (is_plain_table || is_table(job, head, driver)) return read_table(job);
+  if (is_plain_table(job.path, head)) return read_table(job);
+  const std::string driver = identify_driver(job);
+  if (is_table(job, head, driver)) return read_table(job);
   return read_dataset(job, driver);
 }
 
 }  // namespace
+
+bool is_plain_table(const std::string& path, std::string_view head) {
+  const bool may_be_markup = head.substr(0, kHeadBytes).find_first_of("{<") != std::string_view::npos;
+  return is_table_extension(extension_of(path)) && !may_be_markup;
+}
 
 Piece read_file(FileJob job) {
   GdalSession session(job.options.allow_network);

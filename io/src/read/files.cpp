@@ -2,6 +2,7 @@
 
 #include <cpl_vsi.h>
 #include <glob.h>
+#include <sys/stat.h>
 
 #include <atomic>
 #include <cerrno>
@@ -89,6 +90,12 @@ bool is_remote(const std::string& path) {
   return false;
 }
 
+bool is_stream(const std::string& path) {
+  struct stat status {};
+  return path == "-" ||
+         (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
 std::optional<std::uint64_t> file_size(const std::string& path) {
   VSIStatBufL status{};
   if (VSIStatL(path.c_str(), &status) != 0) return std::nullopt;
@@ -105,7 +112,7 @@ std::optional<std::string> find_sidecar(const std::string& path, const std::stri
   return std::nullopt;
 }
 
-Buffer<char> read_bytes(const FileJob& job, const std::string& path, std::size_t limit) {
+Buffer<char> read_bytes(const FileJob& job, const std::string& path, std::size_t limit, std::size_t offset) {
   constexpr std::size_t kBlockBytes = std::size_t{1} << 20;
   GdalSession session(job.options.allow_network);
   errno = 0;
@@ -114,7 +121,9 @@ Buffer<char> read_bytes(const FileJob& job, const std::string& path, std::size_t
     job.fail("cannot be opened" + (errno != 0 ? ": " + std::generic_category().message(errno) : "") + ".");
   Buffer<char> bytes;
   // Only unpacking it would tell the size of a gzipped file.
-  const std::size_t size = path.starts_with("/vsigzip/") ? 0 : file_size(path).value_or(0);
+  std::size_t size = path.starts_with("/vsigzip/") ? 0 : file_size(path).value_or(0);
+  if (offset > 0) VSIFSeekL(file.get(), offset, SEEK_SET);
+  size -= std::min(size, offset);
   bytes.reserve(std::min(limit, size + kBlockBytes));
   while (bytes.size() < limit) {
     const std::size_t asked = std::min(kBlockBytes, limit - bytes.size());

@@ -22,13 +22,18 @@ FileList list_files(const std::string& name);
 // A URL, or a GDAL path that leads to one. It is told from the name alone.
 bool is_remote(const std::string& path);
 
+// Standard input, a pipe or a device, which can be read only once.
+bool is_stream(const std::string& path);
+
 std::optional<std::uint64_t> file_size(const std::string& path);
 
 // The file beside `path` with that extension, in lower or upper case.
 std::optional<std::string> find_sidecar(const std::string& path, const std::string& extension);
 
-// The whole file, or as much as it has of the first `limit` bytes. Throws InputError if it cannot be read.
-Buffer<char> read_bytes(const FileJob& job, const std::string& path, std::size_t limit = SIZE_MAX);
+// The whole file, or as much as it has of `limit` bytes from `offset`. Throws InputError if it cannot be
+// read.
+Buffer<char> read_bytes(const FileJob& job, const std::string& path, std::size_t limit = SIZE_MAX,
+                        std::size_t offset = 0);
 
 // A folder in GDAL's memory file system, which goes with this object.
 class MemoryFolder {

@@ -13,6 +13,9 @@ namespace geoarc::io {
 // Opens streams and archives, and picks the reader.
 Piece read_file(FileJob job);
 
+// Whether a file is a table by its name and its first bytes alone.
+bool is_plain_table(const std::string& path, std::string_view head);
+
 // Text in rows and columns.
 Piece read_table(const FileJob& job);
 
@@ -21,6 +24,9 @@ std::string identify_driver(const FileJob& job);
 
 // Anything that GDAL reads.
 Piece read_dataset(const FileJob& job, const std::string& driver);
+
+// The span of a GeoPackage's or FlatGeobuf's fids, if a range of them can be read without those before it.
+std::optional<FeatureRange> seekable_fids(const FileJob& job, const std::string& driver);
 
 // The one layer that the options name or that suits the job.
 OGRLayerH pick_layer(const FileJob& job, GDALDatasetH dataset);
@@ -39,7 +45,7 @@ void check_shapefile(const FileJob& job, const std::string& shp_path);
 // Copies a shapefile into `folder`, where GDAL may rebuild its index, and returns the copy's path.
 std::string copy_shapefile(const FileJob& job, MemoryFolder& folder);
 
-// The geometry of a local shapefile of two-dimensional points or lines, on all threads and several times
+// The geometry of a local shapefile of points or lines, without Z and M, on all threads and several times
 // faster than through GDAL. Nothing, if the file or the job needs more.
 std::optional<Piece> read_plain_shapefile(const FileJob& job);
 

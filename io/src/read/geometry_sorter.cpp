@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "text.h"
-
 namespace geoarc::io {
 namespace {
 
@@ -107,11 +105,16 @@ void GeometrySorter::add(std::int64_t fid, OGRGeometryH geometry, const Record& 
   const bool keeps_both = job_.options.keep_points_among_lines;
   mixed_ += kinds > 1 && !keeps_both ? 1 : 0;
   has_shape_ |= shape_leaves_.size() > (keeps_both ? point_leaves_.size() : 0);
-  if (!shape_leaves_.empty()) {
+  const bool is_point =
+      !has_shape_ && !point_leaves_.empty() && points_.add_fixes(fid, record, point_leaves_.size());
+  // Points become lines only once a feature turns up that a layer of points would lack.
+  if (keeps_both && !is_point && !shape_leaves_.empty() && shapes_.features_kept() == 0)
+    shapes_.start_with_points_of(points_);
+  if (!shape_leaves_.empty() && (!is_point || shapes_.features_kept() > 0)) {
     for (const Leaf& leaf : shape_leaves_) copy(leaf, shapes_);
     shapes_.end_feature(fid, record);
   }
-  if (!point_leaves_.empty() && points_.add_fixes(fid, record, point_leaves_.size())) {
+  if (is_point) {
     for (const Leaf& leaf : point_leaves_) copy(leaf, points_);
     points_.end_feature(fid, record);
   }
@@ -134,11 +137,9 @@ Piece GeometrySorter::finish() {
   Piece piece = chosen.finish();
   piece.layer.omitted.without_geometry = without_geometry_;
   piece.layer.omitted.other_geometry = other;
-  if (mixed_ > 0)
-    piece.notice("left out the parts of another kind in " + counted(mixed_, "collection") + ".");
-  if (curved_ > 0)
-    piece.notice("replaced the curves of " + counted(curved_, "feature") + " by steps of 1 degree of turn.");
-  if (unclosed_rings_ > 0) piece.notice("closed " + counted(unclosed_rings_, "unclosed ring") + ".");
+  piece.tally(Topic::kCollections, mixed_);
+  piece.tally(Topic::kCurves, curved_);
+  piece.tally(Topic::kUnclosedRings, unclosed_rings_);
   return piece;
 }
 

@@ -19,7 +19,7 @@ Piece read_fixes(const FileJob& job, OGRLayerH points, const char* line_fid, Gda
   fixes.options.tracks.single = false;
   fixes.advance = [](double) {};
   Piece piece = read_features(fixes, points, session, "time");
-  if (!piece.skipped.empty()) throw InputError(piece.skipped.front());
+  if (!piece.skipped.empty()) throw InputError(piece.skipped.front().reason);
   return piece;
 }
 
@@ -78,6 +78,7 @@ void add_gpx_fixes(const FileJob& job, GDALDatasetH dataset, OGRLayerH lines, Gd
 
   keep_times(fixes.layer.times_s, layer);
   if (job.options.keep_zm) layer.z = unless_all_missing(fixes.layer.values.back().values);
+  layer.has_z = !layer.z.empty();
   layer.values.assign(fixes.layer.values.begin(), fixes.layer.values.end() - 1);
   for (auto& [option, found] : piece.has_named) found = found || fixes.has_named[option];
   layer.track_ids = read_names(lines, layer);

@@ -15,7 +15,10 @@ struct Outline {
   Crs datum;
 };
 
-// As read_layers(). Given an outline, it fills that, and reads no record of the first input's shapefiles.
+// One for each file of an input. Throws UsageError for senseless options.
+std::vector<FileJob> jobs_for(std::span<const std::string> paths, const ReadOptions& options, int threads);
+
+// As read_layers(). An outline stands in for the first input, and has its CRSs and datum settled.
 std::vector<Layer> read_inputs(std::span<const Input> inputs, const ReadContext& context, Outline* outline);
 
 }  // namespace geoarc::io

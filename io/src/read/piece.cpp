@@ -45,12 +45,13 @@ void join_records(Piece& joined, Piece& piece, const Share& share) {
   }
   append_fields(layer.fields, share.feature, std::move(piece.layer.fields), piece.layer.feature_count());
   layer.has_times |= piece.layer.has_times;
+  layer.has_z |= piece.layer.has_z;
+  layer.has_m |= piece.layer.has_m;
+  append_all(joined.remarks, piece.remarks);
   append_all(layer.notices, piece.layer.notices);
   append_all(layer.track_ids, piece.layer.track_ids);
   append_all(joined.skipped, piece.skipped);
-  layer.omitted.without_geometry += piece.layer.omitted.without_geometry;
-  layer.omitted.other_geometry += piece.layer.omitted.other_geometry;
-  layer.omitted.invalid += piece.layer.omitted.invalid;
+  layer.omitted += piece.layer.omitted;
   joined.end_fid = piece.end_fid + share.fid_shift;
 }
 
@@ -158,6 +159,19 @@ BigVector<std::uint8_t> compact_offsets(Column<std::int64_t>& offsets, const Big
 }
 
 }  // namespace
+
+Variety variety_of(const Layer& layer) {
+  Variety variety{.multipoints =
+                      layer.kind == GeometryKind::kPoints && layer.vertices.size() > layer.feature_count()};
+  for (std::size_t part = 0; part < layer.part_roles.size(); ++part) {
+    const PartRole role = layer.part_roles[part];
+    const bool is_ring = role == PartRole::kOuterRing || role == PartRole::kInnerRing;
+    (is_ring                                 ? variety.rings
+     : part_vertices(layer, part).size() > 1 ? variety.lines
+                                             : variety.lone_vertices) = true;
+  }
+  return variety;
+}
 
 Piece concatenate(std::vector<Piece> pieces, int threads) {
   if (pieces.size() == 1) return std::move(pieces[0]);

@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <memory>
 #include <numbers>
 #include <optional>
 #include <string>
@@ -13,6 +14,7 @@
 #include "geoarc/io/layer.h"
 #include "geoarc/io/read.h"
 #include "geoarc/stream.h"
+#include "read/remarks.h"
 
 namespace geoarc::io {
 
@@ -28,14 +30,33 @@ enum class LackedColumns : std::uint8_t {
   kAllAreNull,  // And others of the list are filtered, so it is too, even if it has none of the columns.
 };
 
+// What the cells of a column, or of a stretch of one, have in common.
+struct ColumnType {
+  FieldType type = FieldType::kText;
+  bool is_void = true;    // All are null.
+  bool fits_real = true;  // Its integers would read the same as reals.
+};
+
+struct TableLayout;
+
+// What a stretch of a table needs to know of the rest.
+struct TableContext {
+  std::shared_ptr<const TableLayout> layout;
+  std::int64_t rows_before = 0;
+  std::size_t lines_before = 0;
+  // The columns of --where. Until they are known no row is selected, and the piece tells its own.
+  std::optional<std::vector<ColumnType>> compared{};
+};
+
 // One file to read.
 struct FileJob {
   std::string name;  // For messages.
   std::string path;  // For GDAL, whose virtual paths reach into archives and memory.
   ReadOptions options;
   int threads = 1;
-  std::function<void(double)> advance;    // Hears what further fraction of the file has been read.
-  std::optional<FeatureRange> records{};  // Of a shapefile, only these.
+  std::function<void(double)> advance;  // Hears what further fraction of the file has been read.
+  std::optional<FeatureRange> range{};  // Only these fids or, of a table, these bytes. See cuts.h.
+  std::optional<TableContext> table{};  // With a range of a table.
   LackedColumns lacked_columns = LackedColumns::kRefused;
 
   [[noreturn]] void fail(const std::string& reason) const { throw InputError(name + ": " + reason); }
@@ -92,14 +113,25 @@ struct Piece {
   std::int64_t first_fid = 0;  // The range of the file's fids, those of omitted features included.
   std::int64_t end_fid = 0;
 
-  std::vector<Refusal> refusals;          // The first few.
-  std::vector<std::string> skipped;       // The same as messages, with those refused for their coordinates.
+  std::vector<Refusal> refusals;  // The first few.
+  std::vector<Refusal> skipped;   // The same as whole messages, with those refused for their coordinates.
   std::map<std::string, bool> has_named;  // For each thing that an option names, such as "--time 't'".
   std::vector<std::string> column_names;
   bool is_filtered = false;                  // By --where.
   std::vector<std::string> lacked_in_where;  // Columns that were taken for null, in lower case.
+  std::vector<Remark> remarks;
+
+  // Of a range of a table.
+  std::size_t line_ends = 0;
+  std::optional<std::vector<ColumnType>> compared;
+
+  bool exceeds_lonlat = false;  // Known of vertices that it does not hold.
 
   void notice(const std::string& text) { layer.notices.push_back(layer.name + ": " + text); }
+  void remark(Topic topic, const std::string& text) { remarks.push_back({topic, layer.name + ": " + text}); }
+  void tally(Topic topic, std::int64_t count) {
+    if (count > 0) remarks.push_back({topic, "", static_cast<double>(count)});
+  }
 };
 
 // Calls `visit` on each of a layer's columns that hold a number for each vertex.
@@ -123,6 +155,8 @@ inline std::span<const LonLat> part_vertices(const Layer& layer, std::size_t par
   return {layer.vertices.data() + layer.part_offsets[part],
           layer.vertices.data() + layer.part_offsets[part + 1]};
 }
+
+Variety variety_of(const Layer& layer);
 
 // Joins pieces in order, with fids that run on. What is not in columns is the first one's, or summed.
 Piece concatenate(std::vector<Piece> pieces, int threads);

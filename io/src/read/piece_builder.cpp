@@ -29,6 +29,21 @@ PieceBuilder::PieceBuilder(const FileJob& job, const ColumnPlan& plan, std::span
   }
 }
 
+void PieceBuilder::start_with_points_of(const PieceBuilder& points) {
+  const auto copy = [&](auto member) {
+    (this->*member).truncate(0);
+    (this->*member).append({(points.*member).data(), (points.*member).size()});
+  };
+  copy(&PieceBuilder::vertices_);
+  copy(&PieceBuilder::part_offsets_);
+  copy(&PieceBuilder::feature_offsets_);
+  copy(&PieceBuilder::fids_);
+  copy(&PieceBuilder::z_);
+  copy(&PieceBuilder::m_);
+  part_roles_.append(points.part_roles_.size(), PartRole::kLine);
+  piece_.layer.fields = points.piece_.layer.fields;
+}
+
 void PieceBuilder::start_segment(std::string_view name) {
   if (job_.options.wanted == Wanted::kPoints || piece_.track_source == TrackSource::kColumn) return;
   piece_.track_source = TrackSource::kSegments;
@@ -139,6 +154,8 @@ Piece PieceBuilder::finish() {
   layer.fids = fids_.release();
   layer.z = z_.release();
   layer.m = m_.release();
+  layer.has_z = !layer.z.empty();
+  layer.has_m = !layer.m.empty();
   layer.times_s = times_s_.release();
   for (std::size_t index = 0; index < values_.size(); ++index) {
     layer.values.push_back({plan_.names[plan_.values[index]], values_[index].release()});

@@ -46,6 +46,9 @@ class PieceBuilder {
   void end_feature(std::int64_t fid, const Record& record);
   void refuse(std::int64_t fid, const Record& record, std::string reason);
 
+  // Before its first feature: copies another's points, as lines of one vertex.
+  void start_with_points_of(const PieceBuilder& points);
+
   // Later points belong to a new track, unless a column tells tracks apart.
   void start_segment(std::string_view name);
 

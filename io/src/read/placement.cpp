@@ -30,15 +30,18 @@ void report_stray(const FileJob& job, const Stray& stray, bool is_projected, Pie
   const Place place = Locator(piece.layer.lines())(static_cast<std::int64_t>(stray.vertex));
   const double from = piece.layer.vertices[stray.vertex].lon;
   const double to = piece.layer.vertices[stray.vertex + 1].lon;
+  const auto remark = [&](std::string text) {
+    piece.remarks.push_back({Topic::kStray, std::move(text), stray.distance_m});
+  };
   if (!is_projected && std::abs(to - from) > 180) {
-    piece.layer.notices.push_back(fmt::format(
+    remark(fmt::format(
         "{}: the arc from longitude {} to {} takes the short way, of {:g} degrees. If the edge spans {:g} "
         "degrees, as on a flat map, give --edges linear.",
         piece.layer.describe(place), from, to, std::abs(std::remainder(to - from, 360)),
         std::abs(to - from)));
     return;
   }
-  piece.layer.notices.push_back(
+  remark(
       fmt::format("{}: the arc strays {} from its {}, the furthest of any. If edges are straight on the map, "
                   "give --edges linear.",
                   piece.layer.describe(place), length_in_words(stray.distance_m),
@@ -58,6 +61,20 @@ void transform(const FileJob& job, const Crs& source, const Crs& datum, const Co
   });
 }
 
+// The same ones however the file is cut into ranges.
+std::vector<LonLat> sample_vertices(const Layer& layer) {
+  constexpr std::int64_t kStride = 61;  // A prime, since fids may go in round steps.
+  std::vector<LonLat> sample;
+  for (std::size_t feature = 0; feature < layer.feature_count(); ++feature) {
+    if (layer.fids[feature] > kStride && layer.fids[feature] % kStride != 0) continue;
+    const std::size_t begin = first_vertex(layer, first_part(layer, feature));
+    const std::size_t end = first_vertex(layer, first_part(layer, feature + 1));
+    for (std::size_t vertex = begin; vertex < end; vertex += (end - begin) / kStride + 1)
+      sample.push_back(layer.vertices[vertex]);
+  }
+  return sample;
+}
+
 void move_vertices(const FileJob& job, const Crs* source, const Crs& datum, bool follows_edges,
                    Piece& piece) {
   const GdalSession session(job.options.allow_network);
@@ -66,8 +83,9 @@ void move_vertices(const FileJob& job, const Crs* source, const Crs& datum, bool
   Layer& layer = piece.layer;
   convert_to_degrees(piece);
   if (source != nullptr && source->radius_m == kEarthRadiusM &&
-      is_ballpark(job, *source, datum, layer.vertices)) {
-    piece.notice(
+      is_ballpark(job, *source, datum, sample_vertices(layer))) {
+    piece.remark(
+        Topic::kNoDatumShift,
         fmt::format("PROJ knows no datum shift from {} to {} here, and applies none. Positions may be "
                     "hundreds of metres off.",
                     source->name, datum.datum_name));
@@ -118,8 +136,8 @@ void place_on_datum(const FileJob& job, const Crs& datum, Piece& piece) {
   move_vertices(job, is_transformed ? crs : nullptr, datum, follows_edges, piece);
   screen(job, is_transformed ? Screening::kProjected : Screening::kArcs, piece);
   if (is_transformed)
-    piece.notice(
-        fmt::format("transformed from {} to longitude and latitude on {}.", crs->name, datum.datum_name));
+    piece.remark(Topic::kTransformed, fmt::format("transformed from {} to longitude and latitude on {}.",
+                                                  crs->name, datum.datum_name));
 }
 
 }  // namespace geoarc::io

@@ -13,9 +13,6 @@
 namespace geoarc::io {
 namespace {
 
-constexpr std::size_t kNullShape = 0;
-constexpr std::size_t kPointShape = 1;
-constexpr std::size_t kLineShape = 3;
 constexpr std::size_t kRecordHeaderBytes = 8;
 constexpr std::size_t kLineHeaderBytes = 44;               // Type, box, and the counts of parts and points.
 constexpr std::size_t kBatchBytes = std::size_t{1} << 20;  // Small enough to stay in a core's cache.
@@ -75,15 +72,16 @@ class PlainReader {
  public:
   PlainReader(const FileJob& job, const std::string& shx_path) : job_(job), shp_(job.path) {
     Buffer<char> header;
-    type_ = little_endian(shp_.read(0, kShapeHeaderBytes, header) + 32);
+    stored_type_ = little_endian(shp_.read(0, kShapeHeaderBytes, header) + kShapeTypeOffset);
+    type_ = kept_shape_type(stored_type_, job.options.keep_zm);
     const Wanted wanted = job.options.wanted;
     require(type_ == kLineShape ? wanted == Wanted::kLines || wanted == Wanted::kLinesOrPoints
                                 : type_ == kPointShape && wanted != Wanted::kPolygons);
     const LocalFile shx(shx_path);
     all_records_ = (word_count_in_bytes(shx.read(0, kShapeHeaderBytes, header) + 24) - kShapeHeaderBytes) /
                    kIndexEntryBytes;
-    first_record_ = job.records ? static_cast<std::size_t>(job.records->first) : 0;
-    records_ = job.records ? static_cast<std::size_t>(job.records->end) - first_record_ : all_records_;
+    first_record_ = job.range ? static_cast<std::size_t>(job.range->first) : 0;
+    records_ = job.range ? static_cast<std::size_t>(job.range->end) - first_record_ : all_records_;
     const std::size_t first_entry = kShapeHeaderBytes + first_record_ * kIndexEntryBytes;
     shx.read(first_entry, first_entry + records_ * kIndexEntryBytes, index_);
     if (const auto dbf_path = find_sidecar(job.path, "dbf")) {
@@ -133,12 +131,17 @@ class PlainReader {
       require(rows[offset] != '*');
   }
 
-  static void find_line_parts(const char* content, std::size_t length, Scratch& scratch) {
+  // They follow the vertices, in a line after their range. M values may be left out.
+  std::size_t z_bytes(std::size_t points) const {
+    return stored_type_ == type_ + kWithZ ? sizeof(double) * (type_ == kLineShape ? points + 2 : points) : 0;
+  }
+
+  void find_line_parts(const char* content, std::size_t length, Scratch& scratch) const {
     require(length >= kLineHeaderBytes);
     const std::size_t parts = little_endian(content + 36);
     const std::size_t points = little_endian(content + 40);
     const char* starts = content + kLineHeaderBytes;
-    require(parts > 0 && kLineHeaderBytes + 4 * parts + sizeof(LonLat) * points <= length &&
+    require(parts > 0 && kLineHeaderBytes + 4 * parts + sizeof(LonLat) * points + z_bytes(points) <= length &&
             little_endian(starts) == 0);
     for (std::size_t part = 0; part < parts; ++part) {
       const std::size_t begin = little_endian(starts + 4 * part);
@@ -161,12 +164,12 @@ class PlainReader {
       const std::size_t length = word_count_in_bytes(index_entry(record) + 4);
       require(length >= 4);
       if (little_endian(content) == kNullShape) continue;
-      require(little_endian(content) == type_);
+      require(little_endian(content) == stored_type_);
       scratch.features.emplace_back(record, scratch.parts.size());
       if (type_ == kLineShape) {
         find_line_parts(content, length, scratch);
       } else {
-        require(length >= 4 + sizeof(LonLat));
+        require(length >= 4 + sizeof(LonLat) + z_bytes(1));
         scratch.parts.push_back({content + 4, 1});
         ++scratch.vertices;
       }
@@ -246,7 +249,7 @@ class PlainReader {
   std::optional<LocalFile> dbf_;
   DbfLayout dbf_layout_;
   Buffer<char> index_;
-  std::size_t type_ = 0;
+  std::size_t stored_type_ = 0, type_ = 0;
   std::size_t all_records_ = 0;
   std::size_t first_record_ = 0, records_ = 0;  // Those to read.
   std::vector<Batch> batches_;

@@ -1,168 +1,202 @@
 #include "geoarc/io/ranges.h"
 
 #include <algorithm>
-#include <cmath>
-#include <tuple>
 #include <utility>
 
 #include "geoarc/engine.h"
-#include "geoarc/io/bytes.h"
 #include "read/assembly.h"
-#include "read/crs.h"
+#include "read/census.h"
+#include "read/fields.h"
 #include "read/formats.h"
-#include "read/outline.h"
 #include "read/placement.h"
-#include "read/screen.h"
 #include "read/shapefile.h"
+#include "read/tasks.h"
+#include "read/transfer.h"
 #include "text.h"
 
 namespace geoarc::io {
+
+// What reading some blocks of one file has shown.
+struct Finding {
+  std::size_t first_block = 0, end_block = 0;
+  LayerSize size;
+  Omissions omitted;
+  std::vector<Remark> remarks;
+  std::vector<Refusal> skipped;
+};
+
+// Found by argument, so they cannot be in an unnamed namespace.
+// NOLINTBEGIN(misc-use-anonymous-namespace)
+static auto members(Remark& remark) { return std::tie(remark.topic, remark.text, remark.amount); }
+static auto members(Refusal& refusal) { return std::tie(refusal.fid, refusal.reason); }
+static auto members(Finding& found) {
+  return std::tie(found.first_block, found.end_block, found.size, found.omitted, found.remarks,
+                  found.skipped);
+}
+// NOLINTEND(misc-use-anonymous-namespace)
+
 namespace {
 
-constexpr std::size_t kMostMarks = std::size_t{1} << 18;  // Besides one for each file.
-
-bool reads_records_apart(const ReadOptions& options) {
-  const TrackOptions& tracks = options.tracks;
-  return options.where.empty() && options.crs.empty() && options.values.empty() && !options.skip_invalid &&
-         options.edges == Edges::kArc && tracks.id.empty() && tracks.time.empty() && !tracks.single &&
-         std::isinf(tracks.max_gap_m) && std::isinf(tracks.max_gap_s);
+// What shapefiles hold, if their headers tell all that a census would.
+std::optional<GeometryKind> kind_by_headers(const std::vector<FileJob>& jobs) {
+  const ReadOptions& options = jobs.front().options;
+  if (!options.crs.empty() || options.keep_points_among_lines) return std::nullopt;
+  std::optional<std::size_t> shared;
+  for (FileJob job : jobs) {
+    if (extension_of(job.path) != "shp" || job.path.starts_with("/vsi") || !find_sidecar(job.path, "shx"))
+      return std::nullopt;
+    check_shapefile(job, job.path);
+    const Buffer<char> header = read_bytes(job, job.path, kShapeHeaderBytes);
+    const std::size_t type =
+        kept_shape_type(little_endian(header.data() + kShapeTypeOffset), options.keep_zm);
+    job.range.emplace();
+    // Only GDAL's reading of points refuses rows, which have to be counted.
+    if (type != shared.value_or(type) || (type == kPointShape && !read_plain_shapefile(job)))
+      return std::nullopt;
+    shared = type;
+  }
+  if (shared == kPointShape && options.wanted != Wanted::kLines) return GeometryKind::kPoints;
+  if (options.wanted == Wanted::kPoints) return std::nullopt;
+  if (shared == kLineShape && options.wanted != Wanted::kPolygons) return GeometryKind::kLines;
+  return shared == kPolygonShape ? std::optional(GeometryKind::kPolygons) : std::nullopt;
 }
 
-// What every file holds, if all are plain and hold the same.
-std::optional<GeometryKind> plain_kind(const Input& input) {
+// In a census, each block costs the opening of its file, and each thread holds one.
+std::int64_t choose_block_bytes(std::int64_t all_bytes, const Team& team, bool needs_census) {
+  constexpr std::int64_t kMegabyte = 1 << 20;
+  if (!needs_census) return (all_bytes >> 18) + 1;
+  const std::int64_t each = all_bytes / team.size;
+  return std::clamp(each / 64, std::min(each / 8, kMegabyte), 16 * kMegabyte) + 1;
+}
+
+// Without blocks if cutting would not pay.
+CutInput cut_input(const Input& input, int threads, const Team& team) {
   const GdalSession session(input.options.allow_network);
-  std::optional<GeometryKind> kind;
-  for (const std::string& path : list_files(input.name).paths) {
-    if (is_remote(path) || extension_of(path) != "shp" || !find_sidecar(path, "shx")) return std::nullopt;
-    const FileJob job{path, path, {.wanted = input.options.wanted}, 1, [](double) {}, FeatureRange()};
-    check_shapefile(job, path);
-    const std::optional<Piece> piece = read_plain_shapefile(job);
-    if (!piece || piece->layer.kind != kind.value_or(piece->layer.kind)) return std::nullopt;
-    kind = piece->layer.kind;
-  }
-  return kind;
-}
+  const std::vector<std::string> paths = list_files(input.name).paths;
+  if (std::ranges::any_of(paths, is_remote) || std::ranges::any_of(paths, is_stream)) return {};
+  CutInput cut{.outline = {jobs_for(paths, input.options, threads), {}, {}}, .blocks = {}};
+  std::vector<FileJob>& jobs = cut.outline.jobs;
+  const std::optional<GeometryKind> kind = kind_by_headers(jobs);
+  if (!kind && !team.exchange) return {};
+  cut.has_census = !kind;
+  cut.kind = kind.value_or(cut.kind);
 
-std::vector<RecordMark> mark_records(const Outline& outline) {
-  std::size_t records = 0;
-  for (const Piece& piece : outline.pieces) records += static_cast<std::size_t>(piece.end_fid);
-  const auto step = static_cast<std::int64_t>(records / kMostMarks + 1);
-  std::vector<RecordMark> marks;
-  RecordMark start;
-  for (std::size_t file = 0; file < outline.jobs.size(); ++file) {
-    const FileJob& job = outline.jobs[file];
-    const Buffer<char> index = read_bytes(job, find_sidecar(job.path, "shx").value());
-    const std::int64_t count = outline.pieces[file].end_fid;
-    for (std::int64_t record = 0; record < count; ++record) {
-      if (record % step == 0) marks.push_back({start.record + record, start.bytes_before});
-      const char* entry =
-          index.data() + kShapeHeaderBytes + static_cast<std::size_t>(record) * kIndexEntryBytes;
-      start.bytes_before += static_cast<std::int64_t>(word_count_in_bytes(entry + 4));
-    }
-    start.record += count;
-  }
-  marks.push_back(start);
-  return marks;
-}
+  std::int64_t all_bytes = 0;
+  for (const std::string& path : paths) all_bytes += static_cast<std::int64_t>(file_size(path).value_or(0));
+  for (std::size_t file = 0; file < jobs.size(); ++file)
+    cut_file(jobs[file], file, choose_block_bytes(all_bytes, team, cut.has_census), cut.blocks);
+  // One member would be left with such a file. Where all hold the input, they can share out its features.
+  const auto is_too_large = [&](const FileBlock& block) {
+    return !block.range && block.bytes / 2 > all_bytes / team.size;
+  };
+  if (cut.blocks.size() < 2 || std::ranges::any_of(cut.blocks, is_too_large)) return {};
+  if (cut.has_census) return cut;
 
-// A notice from some records of a file. Of those with a stray, the file has only the one with the furthest.
-struct Remark {
-  std::size_t file = 0;
-  double stray_m = 0;
-  std::int64_t first_record = 0;
-  std::string text;
-};
-
-void add_remarks(std::vector<Remark> remarks, std::vector<Piece>& pieces) {
-  std::ranges::stable_sort(remarks, {}, [](const Remark& remark) {
-    return std::tuple(remark.stray_m > 0, -remark.stray_m, remark.first_record);
+  cut.outline.pieces.resize(jobs.size());
+  run_tasks(jobs.size(), threads, [&](std::size_t file) {
+    jobs[file].range.emplace();
+    cut.outline.pieces[file] = read_file(jobs[file]);
   });
-  std::vector<bool> has_stray(pieces.size());
-  for (const Remark& remark : remarks) {
-    std::vector<std::string>& notices = pieces[remark.file].layer.notices;
-    if (has_stray[remark.file] || std::ranges::find(notices, remark.text) != notices.end()) continue;
-    notices.push_back(remark.text);
-    has_stray[remark.file] = remark.stray_m > 0;
-  }
+  return cut;
 }
 
-struct Counts {
-  LayerSize size;
-  std::int64_t without_geometry = 0, other_geometry = 0;
-
-  void add(const Counts& more) {
-    size = {size.features + more.size.features, size.vertices + more.size.vertices,
-            size.arcs + more.size.arcs};
-    without_geometry += more.without_geometry;
-    other_geometry += more.other_geometry;
-  }
-};
+// Members that see other files than the rest must not be left waiting for them.
+bool all_agree(const CutInput& cut, const Team& team) {
+  if (!team.exchange) return true;
+  const std::string own =
+      bytes_of(cut.blocks.size()) + bytes_of(cut.outline.jobs.size()) + bytes_of(cut.has_census);
+  return std::ranges::count(team.exchange(own), own) == team.size;
+}
 
 }  // namespace
 
 struct RangeReader::State {
   FileJob whole;
-  GeometryKind kind;
   bool from_file_list;
-  Outline outline;
-  std::vector<RecordMark> marks;
-  Counts counts{};
-  std::vector<Remark> remarks{};
+  CutInput input;
+  std::vector<RecordMark> marks{{}};
+  std::vector<Finding> findings{};
 
-  Piece read_part(std::size_t file, const FeatureRange& records) {
-    FileJob job = outline.jobs[file];
-    job.records = records;
-    job.threads = whole.threads;
-    const Piece& empty = outline.pieces[file];
+  // The blocks are of one file.
+  Piece read_blocks(Finding& found, int threads) const {
+    const FileBlock& first = input.blocks[found.first_block];
+    FileJob job = job_for_blocks(input.outline.jobs[first.file], first, input.blocks[found.end_block - 1]);
+    job.threads = threads;
+    const Piece& empty = input.outline.pieces[first.file];
     // The CRS is known already, so the plain reader needs nothing of GDAL.
-    std::optional<Piece> plain = read_plain_shapefile(job);
+    std::optional<Piece> plain = input.has_census ? std::nullopt : read_plain_shapefile(job);
     Piece piece = plain ? *std::move(plain) : read_file(job);
     piece.crs = empty.crs;
     piece.layer.sources = empty.layer.sources;
     check_attributes(job, piece);
-    const auto keep_notices = [&](double stray_m) {
-      for (std::string& text : std::exchange(piece.layer.notices, {}))
-        remarks.push_back({file, stray_m, records.first, std::move(text)});
-    };
-    keep_notices(0);
-    place_on_datum(job, outline.datum, piece);
-    keep_notices(survey(piece, job.threads).along_parallels.distance_m);
-    const Omissions omitted = std::exchange(piece.layer.omitted, {});
-    counts.add({size_of(piece.layer), omitted.without_geometry, omitted.other_geometry});
+    place_on_datum(job, input.outline.datum, piece);
+    found.size = size_of(piece.layer);
+    found.omitted = std::exchange(piece.layer.omitted, {});
+    found.remarks = std::exchange(piece.remarks, {});
+    found.skipped = std::exchange(piece.skipped, {});
+    if (piece.layer.fids.empty()) return empty;
+    piece.first_fid = empty.first_fid;
+    piece.end_fid = empty.end_fid;
+    piece.layer.has_z = empty.layer.has_z;
+    piece.layer.has_m = empty.layer.has_m;
+    for (std::size_t index = 0; index < piece.layer.fields.size(); ++index)
+      retype(piece.layer.fields[index], empty.layer.fields.at(index).type);
     return piece;
   }
 
-  Layer assemble(std::vector<Piece> pieces) const {
-    for (Piece& piece : pieces) piece.layer.kind = kind;
-    Layer layer = assemble_layer(whole, std::move(pieces), outline.datum);
-    layer.from_file_list = from_file_list;
+  // The other files take part without features, which gives the fids and the columns of the whole.
+  Layer read(const FeatureRange& records, std::vector<Finding>& all_found) const {
+    std::vector<Finding> found;
+    const std::size_t end = std::min(static_cast<std::size_t>(records.end), input.blocks.size());
+    for (auto block = static_cast<std::size_t>(records.first); block < end; ++block) {
+      if (found.empty() || input.blocks[block].file != input.blocks[block - 1].file)
+        found.emplace_back().first_block = block;
+      found.back().end_block = block + 1;
+    }
+    std::vector<Piece> pieces = input.outline.pieces;
+    run_tasks(found.size(), whole.threads, [&](std::size_t index) {
+      const int threads = (whole.threads - 1) / static_cast<int>(found.size()) + 1;
+      pieces[input.blocks[found[index].first_block].file] = read_blocks(found[index], threads);
+    });
+    all_found.insert(all_found.end(), found.begin(), found.end());
+    Layer layer = join(std::move(pieces)).layer;
+    layer.notices.clear();
+    if (layer.kind == GeometryKind::kPolygons) find_polygons(layer);
     return layer;
+  }
+
+  Piece join(std::vector<Piece> pieces) const {
+    Piece piece = join_files(whole, std::move(pieces), input.outline.datum);
+    piece.layer.kind = input.kind;
+    piece.layer.from_file_list = from_file_list;
+    piece.layer.variety = whole.options.keep_points_among_lines ? input.variety : Variety();
+    return piece;
   }
 };
 
 std::unique_ptr<RangeReader> RangeReader::open(std::span<const Input> inputs, const ReadContext& context,
-                                               std::vector<Layer>& layers) {
-  const ReadOptions& options = inputs.front().options;
-  const std::optional<GeometryKind> kind =
-      reads_records_apart(options) ? plain_kind(inputs.front()) : std::nullopt;
-  if (!kind || (kind == GeometryKind::kPoints && options.wanted == Wanted::kLines)) return nullptr;
-  Outline outline;
-  layers = read_inputs(inputs, context, &outline);
-  const auto stays_in_place = [&](const Piece& piece) {
-    return !piece.crs || (piece.crs->lonlat_degrees && is_on_datum(*piece.crs, outline.datum));
-  };
-  std::vector<RecordMark> marks = mark_records(outline);
-  if (marks.size() == 1 || !std::ranges::all_of(outline.pieces, stays_in_place)) return nullptr;
+                                               std::vector<Layer>& layers, const Team& team) {
+  ReadContext own = context;
+  if (own.threads <= 0) own.threads = available_threads();
+  CutInput cut;
+  try {
+    cut = cut_input(inputs.front(), own.threads, team);
+  } catch (const InputError&) {
+    cut = {};  // Reading the whole input either succeeds or says why not.
+  }
+  if (!all_agree(cut, team) || cut.blocks.empty() || (cut.has_census && !take_census(cut, own, team)))
+    return nullptr;
+  layers = read_inputs(inputs, own, &cut.outline);
 
   Layer& first = layers.front();
-  first.kind = *kind;
-  const int threads = context.threads > 0 ? context.threads : available_threads();
-  State state{{first.name, first.name, options, threads, [](double) {}},
-              *kind,
-              first.from_file_list,
-              std::move(outline),
-              std::move(marks)};
-  return std::unique_ptr<RangeReader>(new RangeReader(std::make_unique<State>(std::move(state))));
+  auto state = std::make_unique<State>(
+      State{{first.name, first.name, inputs.front().options, own.threads, [](double) {}},
+            first.from_file_list,
+            std::move(cut)});
+  for (const FileBlock& block : state->input.blocks)
+    state->marks.push_back({std::ssize(state->marks), state->marks.back().bytes_before + block.bytes});
+  first = state->join(state->input.outline.pieces).layer;
+  return std::unique_ptr<RangeReader>(new RangeReader(std::move(state)));
 }
 
 RangeReader::RangeReader(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -170,54 +204,48 @@ RangeReader::~RangeReader() = default;
 
 const std::vector<RecordMark>& RangeReader::marks() const { return state_->marks; }
 
-// The other files take part without features, which gives the fids and the columns of the whole.
-Layer RangeReader::read(const FeatureRange& records) {
-  std::vector<Piece> pieces = state_->outline.pieces;
-  std::int64_t before = 0;
-  for (std::size_t file = 0; file < pieces.size(); ++file) {
-    const std::int64_t count = pieces[file].end_fid;
-    const FeatureRange own{std::max<std::int64_t>(records.first - before, 0),
-                           std::min(records.end - before, count)};
-    if (own.first < own.end) pieces[file] = state_->read_part(file, own);
-    before += count;
-  }
-  return state_->assemble(std::move(pieces));
-}
+Layer RangeReader::read(const FeatureRange& records) { return state_->read(records, state_->findings); }
 
 Layer RangeReader::reread(const FeatureRange& records) {
-  const Counts counts = state_->counts;
-  const std::size_t remarks = state_->remarks.size();
-  Layer layer = read(records);
-  state_->counts = counts;
-  state_->remarks.resize(remarks);
-  return layer;
+  std::vector<Finding> ignored;
+  return state_->read(records, ignored);
 }
 
 std::string RangeReader::to_bytes() const {
-  std::string bytes = bytes_of(state_->counts);
-  for (const Remark& remark : state_->remarks) {
-    bytes += bytes_of(remark.file) + bytes_of(remark.stray_m) + bytes_of(remark.first_record);
-    put_array(bytes, remark.text);
-  }
+  std::string bytes;
+  for (Finding& found : state_->findings) pack(bytes, found);
   return bytes;
 }
 
 void RangeReader::merge(std::string_view bytes) {
-  ByteReader more(bytes);
-  state_->counts.add(more.value<Counts>());
-  while (!more.rest().empty()) {
-    state_->remarks.push_back({more.value<std::size_t>(), more.value<double>(), more.value<std::int64_t>(),
-                               std::string(more.text())});
-  }
+  for (ByteReader more(bytes); !more.rest().empty();) unpack(more, state_->findings.emplace_back());
 }
 
 Layer RangeReader::outline() const {
-  std::vector<Piece> pieces = state_->outline.pieces;
-  add_remarks(state_->remarks, pieces);
-  pieces.front().layer.omitted = {state_->counts.without_geometry, state_->counts.other_geometry};
-  return state_->assemble(std::move(pieces));
+  const CutInput& input = state_->input;
+  std::vector<Finding> findings = state_->findings;
+  std::ranges::sort(findings, {}, &Finding::first_block);
+  std::vector<Piece> pieces = input.outline.pieces;
+  std::size_t blocks = 0;
+  for (const Finding& found : findings) {
+    Piece& piece = pieces[input.blocks[found.first_block].file];
+    piece.layer.omitted += found.omitted;
+    piece.remarks.insert(piece.remarks.end(), found.remarks.begin(), found.remarks.end());
+    piece.skipped.insert(piece.skipped.end(), found.skipped.begin(), found.skipped.end());
+    blocks += found.end_block - found.first_block;
+  }
+  Piece piece = state_->join(std::move(pieces));
+  if (blocks == input.blocks.size()) check_some_are_valid(piece, size().features);
+  note_omissions(piece);
+  return std::move(piece.layer);
 }
 
-LayerSize RangeReader::size() const { return state_->counts.size; }
+LayerSize RangeReader::size() const {
+  LayerSize all;
+  for (const Finding& found : state_->findings)
+    all = {all.features + found.size.features, all.vertices + found.size.vertices,
+           all.arcs + found.size.arcs};
+  return all;
+}
 
 }  // namespace geoarc::io

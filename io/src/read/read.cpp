@@ -68,18 +68,13 @@ std::vector<InputFile> list_jobs(std::span<const Input> inputs, int threads, Pro
     throw UsageError("Only one input can be standard input.");
   std::vector<InputFile> files;
   for (std::size_t input = 0; input < inputs.size(); ++input) {
-    check_options(inputs[input].options);
     const GdalSession session(inputs[input].options.allow_network);
     const FileList list = list_files(inputs[input].name);
     is_list.push_back(list.is_list);
-    const int share =
-        std::max(1, threads / static_cast<int>(std::min<std::size_t>(list.paths.size(), INT_MAX)));
-    for (const std::string& path : list.paths) {
-      const auto bytes = static_cast<double>(is_remote(path) ? 1 : file_size(path).value_or(0) + 1);
-      files.push_back({input,
-                       {path == "-" ? "standard input" : path, path, inputs[input].options, share,
-                        progress.add_file(bytes)}});
-      if (list.paths.size() > 1) files.back().job.lacked_columns = LackedColumns::kNull;
+    for (FileJob& job : jobs_for(list.paths, inputs[input].options, threads)) {
+      job.advance = progress.add_file(
+          static_cast<double>(is_remote(job.path) ? 1 : file_size(job.path).value_or(0) + 1));
+      files.push_back({input, std::move(job)});
     }
   }
   return files;
@@ -182,12 +177,13 @@ Crs settle_crs(std::span<const Input> inputs, std::vector<InputFile>& files) {
   return datum;
 }
 
-void check_gap_options(std::span<const Input> inputs, const std::vector<Layer>& layers) {
+void check_gap_options(std::span<const Input> inputs, const std::vector<Layer>& layers, bool has_outline) {
   const auto is_unused = [&](double TrackOptions::*limit, const auto& can_use) {
     bool is_given = false;
     for (std::size_t input = 0; input < inputs.size(); ++input) {
       if (std::isinf(inputs[input].options.tracks.*limit)) continue;
-      if (layers[input].fids.empty() || can_use(layers[input])) return false;
+      const bool is_empty = layers[input].fids.empty() && (input > 0 || !has_outline);
+      if (is_empty || can_use(layers[input])) return false;
       is_given = true;
     }
     return is_given;
@@ -204,17 +200,32 @@ void check_gap_options(std::span<const Input> inputs, const std::vector<Layer>& 
 
 }  // namespace
 
+std::vector<FileJob> jobs_for(std::span<const std::string> paths, const ReadOptions& options, int threads) {
+  check_options(options);
+  const int share = std::max(1, threads / static_cast<int>(std::min<std::size_t>(paths.size(), INT_MAX)));
+  std::vector<FileJob> jobs;
+  for (const std::string& path : paths) {
+    jobs.push_back({path == "-" ? "standard input" : path, path, options, share, [](double) {}});
+    if (paths.size() > 1) jobs.back().lacked_columns = LackedColumns::kNull;
+  }
+  return jobs;
+}
+
 std::vector<Layer> read_inputs(std::span<const Input> inputs, const ReadContext& context, Outline* outline) {
   if (inputs.empty()) return {};
   const int threads = context.threads > 0 ? context.threads : available_threads();
   Progress progress(context.progress);
   std::vector<bool> is_list;
   std::vector<InputFile> files = list_jobs(inputs, threads, progress, is_list);
-  const auto outlined = std::span(
-      files.begin(), outline == nullptr ? files.begin() : std::ranges::find(files, 1, &InputFile::input));
-  for (InputFile& file : outlined) file.job.records.emplace();
-  run_tasks(files.size(), threads,
-            [&](std::size_t index) { files[index].piece = read_file(files[index].job); });
+  const auto outlined =
+      static_cast<std::size_t>(outline == nullptr ? 0 : std::ranges::count(files, 0, &InputFile::input));
+  if (outline != nullptr && outlined != outline->jobs.size())
+    throw InputError(inputs[0].name + ": its files have changed while they were read.");
+  run_tasks(files.size(), threads, [&](std::size_t index) {
+    InputFile& file = files[index];
+    if (index < outlined) file.job = outline->jobs[index];
+    file.piece = index < outlined ? outline->pieces[index] : read_file(file.job);
+  });
   for (std::size_t input = 0; input < inputs.size(); ++input)
     filter_alike(std::ranges::equal_range(files, input, {}, &InputFile::input), threads);
   check_named(files);
@@ -224,9 +235,9 @@ std::vector<Layer> read_inputs(std::span<const Input> inputs, const ReadContext&
   datum.radius_m = context.radius_m.value_or(datum.radius_m);
   run_tasks(files.size(), threads,
             [&](std::size_t index) { place_on_datum(files[index].job, datum, files[index].piece); });
-  for (const InputFile& file : outlined) {
-    outline->jobs.emplace_back(file.job).advance = [](double) {};
-    outline->pieces.push_back(file.piece);
+  for (std::size_t index = 0; index < outlined; ++index) {
+    outline->jobs[index] = files[index].job;
+    outline->pieces[index] = files[index].piece;
     outline->datum = datum;
   }
 
@@ -241,7 +252,7 @@ std::vector<Layer> read_inputs(std::span<const Input> inputs, const ReadContext&
                                     std::move(pieces), datum));
     layers.back().from_file_list = is_list[input];
   }
-  check_gap_options(inputs, layers);
+  check_gap_options(inputs, layers, outline != nullptr);
   progress.finish();
   return layers;
 }

@@ -125,11 +125,13 @@ const Survey& survey(Piece& piece, int threads) {
 }
 
 bool fits_lonlat(Piece& piece, int threads) {
+  if (piece.layer.vertices.empty()) return !piece.exceeds_lonlat;
   return !survey(piece, threads).has_fault || !check_points(piece.layer.vertices, piece.layer.unit);
 }
 
 void screen(const FileJob& job, Screening screening, Piece& piece) {
   if (!survey(piece, job.threads).has_fault) return;
+  const std::size_t most_listed = piece.skipped.size() + kMaxListedRefusals;
   BigVector<std::uint8_t> keep(piece.layer.feature_count(), 1);
   for (std::size_t feature = 0; feature < keep.size(); ++feature) {
     std::optional<std::string> fault = find_fault(piece, screening, feature);
@@ -137,7 +139,8 @@ void screen(const FileJob& job, Screening screening, Piece& piece) {
     if (!job.options.skip_invalid) throw InputError(*fault);
     keep[feature] = 0;
     ++piece.layer.omitted.invalid;
-    if (piece.skipped.size() < kMaxListedRefusals) piece.skipped.push_back(*std::move(fault));
+    if (piece.skipped.size() < most_listed)
+      piece.skipped.push_back({piece.layer.fids[feature], *std::move(fault)});
   }
   keep_features(piece, keep);
   piece.survey.reset();

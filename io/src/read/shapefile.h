@@ -10,6 +10,19 @@ inline constexpr std::size_t kShapeHeaderBytes = 100;  // Of both .shp and .shx.
 inline constexpr std::size_t kIndexEntryBytes = 8;
 inline constexpr std::size_t kDbfHeaderBytes = 32;
 
+inline constexpr std::size_t kShapeTypeOffset = 32;  // In the header.
+
+inline constexpr std::size_t kNullShape = 0;
+inline constexpr std::size_t kPointShape = 1;
+inline constexpr std::size_t kLineShape = 3;
+inline constexpr std::size_t kPolygonShape = 5;
+inline constexpr std::size_t kWithZ = 10;  // Added to a type. Twice this is added for M alone.
+
+// The type of what is read of such shapes.
+inline std::size_t kept_shape_type(std::size_t stored, bool keep_zm) {
+  return keep_zm || stored >= 3 * kWithZ ? stored : stored % kWithZ;
+}
+
 inline std::size_t little_endian(const char* bytes, int count = 4) {
   std::size_t value = 0;
   for (int index = 0; index < count; ++index)

@@ -14,13 +14,6 @@ namespace {
 
 constexpr std::size_t kFewestChunkBytes = std::size_t{1} << 19;
 
-std::string encoding_option(const FileJob& job) {
-  for (const std::string& option : job.options.open_options) {
-    if (lower_case(option).starts_with("encoding=")) return option.substr(option.find('=') + 1);
-  }
-  return "";
-}
-
 Buffer<char> to_utf8(const FileJob& job, const Buffer<char>& bytes, const std::string& encoding) {
   iconv_t opened = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(opened) == -1)
@@ -38,6 +31,10 @@ Buffer<char> to_utf8(const FileJob& job, const Buffer<char>& bytes, const std::s
 }
 
 Buffer<char> read_text(const FileJob& job) {
+  if (job.range) {
+    const auto first = static_cast<std::size_t>(job.range->first);
+    return read_bytes(job, job.path, static_cast<std::size_t>(job.range->end) - first + kLongestTail, first);
+  }
   Buffer<char> bytes = read_bytes(job, job.path);
   const std::string encoding = encoding_option(job);
   if (!encoding.empty()) return to_utf8(job, bytes, encoding);
@@ -55,32 +52,44 @@ void set_cell(Condition& condition, std::size_t operand, const Field& column, st
   condition.set(operand, column.integers[row]);
 }
 
-// Null if --where is not for this table.
-std::unique_ptr<Condition> select_rows(TextTable& table) {
+// Null if --where is not for this table, or if the types to compare by are not known yet. It then sets
+// `own_types`.
+std::unique_ptr<Condition> select_rows(TextTable& table, std::optional<std::vector<ColumnType>>& own_types) {
   const auto columns = columns_in_condition(table.job, table.layout.names);
   if (!columns) return nullptr;
   std::size_t rows = 0;
   const std::vector<Field> texts = read_text_columns(table, *columns, rows);
+  BigVector<std::uint8_t>& selected = table.selected.emplace(rows);
   const MissingValues missing(table.job.options.nodata, table.layout.decimal_mark);
-  // A column of text may hold only digits in one file of many.
-  const bool is_one_of_many = table.job.lacked_columns != LackedColumns::kRefused;
   std::vector<Field> typed = texts;
-  std::vector<Condition::Operand> operands;
+  std::vector<ColumnType> types;
   for (Field& field : typed) {
     type_for_comparing(field, missing, table.layout.decimal_mark);
-    const OGRFieldType number_type = field.type == FieldType::kReal ? OFTReal : OFTInteger64;
-    const bool is_text = field.type == FieldType::kText;
-    const bool is_void = std::ranges::find(field.is_null, 0) == field.is_null.end();
-    operands.push_back(
-        {field.name, is_text ? OFTString : number_type, !is_text && (is_void || is_one_of_many)});
+    types.push_back({field.type, is_all_null(field)});
+  }
+  if (const std::optional<TableContext>& context = table.job.table) {
+    if (!context->compared) {
+      own_types = std::move(types);
+      return nullptr;
+    }
+    types = *context->compared;
+  }
+  // A column of text may hold only digits in one file of many.
+  const bool is_one_of_many = table.job.lacked_columns != LackedColumns::kRefused;
+  std::vector<Condition::Operand> operands;
+  for (std::size_t index = 0; index < types.size(); ++index) {
+    const OGRFieldType number_type = types[index].type == FieldType::kReal ? OFTReal : OFTInteger64;
+    const bool is_text = types[index].type == FieldType::kText;
+    if (!is_text) retype(typed[index], types[index].type);
+    operands.push_back({texts[index].name, is_text ? OFTString : number_type,
+                        !is_text && (types[index].is_void || is_one_of_many)});
   }
   const GdalSession session;
   auto condition = std::make_unique<Condition>(table.job, std::move(operands));
-  BigVector<std::uint8_t>& selected = table.selected.emplace(rows);
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t index = 0; index < typed.size(); ++index)
       set_cell(*condition, index, condition->takes_as_text(index) ? texts[index] : typed[index], row);
-    selected[row] = condition->is_met(static_cast<std::int64_t>(row) + 1) ? 1 : 0;
+    selected[row] = condition->is_met(static_cast<std::int64_t>(row) + table.first_fid) ? 1 : 0;
   }
   return condition;
 }
@@ -90,14 +99,14 @@ bool can_split(const TextTable& table) {
   return !table.selected && !table.layout.has_segments && table.layout.geometry.size() > 1;
 }
 
-std::vector<Chunk> read_chunks(const TextTable& table, std::size_t count) {
-  const std::string_view text = table.text;
+std::vector<Piece> read_chunks(const TextTable& table, std::size_t count) {
+  const std::string_view text = table.text.substr(0, table.end);
   std::vector<std::size_t> cuts = {table.layout.body};
   for (std::size_t index = 1; index <= count; ++index) {
     const std::size_t aim = cuts[0] + (text.size() - cuts[0]) / count * index;
     cuts.push_back(index == count ? text.size() : std::min(text.find('\n', aim), text.size() - 1) + 1);
   }
-  std::vector<Chunk> chunks(count);
+  std::vector<Piece> chunks(count);
   try {
     run_tasks(count, table.job.threads,
               [&](std::size_t index) { chunks[index] = read_chunk(table, cuts[index], cuts[index + 1]); });
@@ -112,39 +121,27 @@ Piece read_body(const TextTable& table) {
   const auto threads = static_cast<std::size_t>(table.job.threads);
   const std::size_t count =
       can_split(table) ? std::clamp<std::size_t>(table.text.size() / kFewestChunkBytes, 1, threads) : 1;
-  std::vector<Piece> pieces;
-  std::int64_t remarks = 0;
-  std::int64_t short_rows = 0;
-  for (Chunk& chunk : read_chunks(table, count)) {
-    remarks += chunk.remarks;
-    short_rows += chunk.short_rows;
-    pieces.push_back(std::move(chunk.piece));
-  }
-  Piece piece = concatenate(std::move(pieces), table.job.threads);
+  Piece piece = concatenate(read_chunks(table, count), table.job.threads);
   if (count > 1 && piece.track_source == TrackSource::kSegments && !piece.track_names.empty()) {
     piece.track_names.resize(1);  // Each chunk began the file's single track anew.
     std::ranges::fill(piece.track_codes, 0);
   }
   const std::vector<std::string>& titles = table.layout.titles;
   if (!titles.empty()) {
-    piece.notice(fmt::format("passed over {} above the table, from {}.", counted(std::ssize(titles), "line"),
-                             in_quotes(titles[0])));
+    piece.remark(Topic::kTitles, fmt::format("passed over {} above the table, from {}.",
+                                             counted(std::ssize(titles), "line"), in_quotes(titles[0])));
   }
-  if (remarks > 0)
-    piece.notice("passed over " + counted(remarks, "line") + " of comments, units or repeated headers.");
-  if (short_rows > 0)
-    piece.notice("took the last cells for empty in " + counted(short_rows, "short row") + ".");
   return piece;
 }
 
 void name_refusals(const TextTable& table, Piece& piece) {
   std::size_t offset = 0;
-  std::size_t line = 1;
+  std::size_t line = 1 + (table.job.table ? table.job.table->lines_before : 0);
   for (const Refusal& refusal : std::exchange(piece.refusals, {})) {
     line += line_number(table.text.substr(offset), refusal.text_offset - offset) - 1;
     offset = refusal.text_offset;
-    piece.skipped.push_back(
-        fmt::format("{}: row {} (line {}): {}.", table.job.name, refusal.fid, line, refusal.reason));
+    piece.skipped.push_back({refusal.fid, fmt::format("{}: row {} (line {}): {}.", table.job.name,
+                                                      refusal.fid, line, refusal.reason)});
   }
 }
 
@@ -158,14 +155,33 @@ std::optional<Crs> read_prj(const FileJob& job) {
   return describe_crs(crs.get());
 }
 
+TextTable whole_table(const FileJob& job, const Buffer<char>& bytes) {
+  std::string_view text(bytes.data(), bytes.size());
+  take_prefix(text, "\ufeff");
+  return {job, text, find_layout(job, {bytes.data() + (bytes.size() - text.size()), text.size()}),
+          text.size()};
+}
+
+TextTable range_of_table(const FileJob& job, const TableContext& context, const FeatureRange& range,
+                         const Buffer<char>& bytes) {
+  TextTable table{job,
+                  {bytes.data(), bytes.size()},
+                  *context.layout,
+                  static_cast<std::size_t>(range.end - range.first),
+                  context.rows_before + 1};
+  table.layout.body = 0;
+  if (table.layout.delimiter == ' ') std::replace(bytes.data(), bytes.data() + bytes.size(), '\t', ' ');
+  if (bytes.size() < table.end || (may_have_segments(table.layout) && has_segments(table.text)))
+    job.fail("cannot be read in ranges, or has changed while it was read.");
+  return table;
+}
+
 }  // namespace
 
 Piece read_table(const FileJob& job) {
   const Buffer<char> bytes = read_text(job);
-  std::string_view text(bytes.data(), bytes.size());
-  take_prefix(text, "\ufeff");
-  TextTable table{
-      job, text, find_layout(job, {bytes.data() + (bytes.size() - text.size()), text.size()}), {}};
+  TextTable table =
+      job.table && job.range ? range_of_table(job, *job.table, *job.range, bytes) : whole_table(job, bytes);
   table.plan = plan_columns(job, table.layout.names);
   table.plan.decimal_mark = table.layout.decimal_mark;
   const bool is_wkt = table.layout.geometry.size() == 1;
@@ -175,13 +191,18 @@ Piece read_table(const FileJob& job) {
   Piece piece;
   std::unique_ptr<Condition> condition;
   try {
-    condition = select_rows(table);
+    std::optional<std::vector<ColumnType>> compared;
+    condition = select_rows(table, compared);
     piece = read_body(table);
+    piece.compared = std::move(compared);
   } catch (const QuoteError& error) {
     job.fail(fmt::format(
-        "line {}: a quote is {}. Within quotes, write a quote as \"\".", line_number(text, error.row_offset),
+        "line {}: a quote is {}. Within quotes, write a quote as \"\".",
+        line_number(table.text, error.row_offset),
         error.is_open_at_end ? "never closed, or the file is cut short" : "closed in the middle of a cell"));
   }
+  if (job.range)
+    piece.line_ends = static_cast<std::size_t>(std::ranges::count(table.text.substr(0, table.end), '\n'));
   name_refusals(table, piece);
   note_condition(job, condition.get(), piece);
   piece.has_named.merge(table.layout.has_named);

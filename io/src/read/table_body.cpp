@@ -71,7 +71,6 @@ class DataRows final : public Record {
 
  private:
   bool is_last() const {
-    constexpr std::size_t kLongestTail = 16;
     const std::string_view rest = table_.text.substr(reader_.position());
     return rest.size() < kLongestTail && trimmed(rest).empty();
   }
@@ -227,13 +226,13 @@ class WktRows {
 };
 
 template <class Rows>
-Chunk read_rows(const TextTable& table, std::size_t begin, std::size_t end) {
+Piece read_rows(const TextTable& table, std::size_t begin, std::size_t end) {
   constexpr std::int64_t kRowsPerReport = 16384;
   const std::vector<FieldType> types(table.layout.names.size(), FieldType::kText);
   Rows rows(table, types);
   DataRows row(table, begin, end);
-  Chunk chunk;
-  std::int64_t fid = 1;
+  std::int64_t short_rows = 0;
+  std::int64_t fid = table.first_fid;
   for (std::size_t reported = begin; row.next(); ++fid) {
     if (fid % kRowsPerReport == 0) {
       const std::size_t bytes = row.position() - std::exchange(reported, row.position());
@@ -241,23 +240,24 @@ Chunk read_rows(const TextTable& table, std::size_t begin, std::size_t end) {
     }
     if (const std::optional<std::string> fault = row.find_fault()) {
       rows.refuse(fid, row, *fault);
-    } else if (!table.selected || (*table.selected)[static_cast<std::size_t>(fid - 1)] != 0) {
-      chunk.short_rows += row.is_short() ? 1 : 0;
+    } else if (!table.selected || (*table.selected)[static_cast<std::size_t>(fid - table.first_fid)] != 0) {
+      short_rows += row.is_short() ? 1 : 0;
       rows.add(fid, row);
     } else if constexpr (std::is_same_v<Rows, WktRows>) {
       rows.pass_over(row);
     }
   }
-  chunk.piece = rows.finish();
-  chunk.piece.first_fid = 1;
-  chunk.piece.end_fid = fid;
-  chunk.remarks = row.remarks();
-  return chunk;
+  Piece piece = rows.finish();
+  piece.first_fid = table.first_fid;
+  piece.end_fid = fid;
+  piece.tally(Topic::kComments, row.remarks());
+  piece.tally(Topic::kShortRows, short_rows);
+  return piece;
 }
 
 }  // namespace
 
-Chunk read_chunk(const TextTable& table, std::size_t begin, std::size_t end) {
+Piece read_chunk(const TextTable& table, std::size_t begin, std::size_t end) {
   const bool is_wkt = table.layout.geometry.size() == 1;
   return is_wkt ? read_rows<WktRows>(table, begin, end) : read_rows<CoordinateRows>(table, begin, end);
 }
@@ -267,7 +267,7 @@ std::vector<Field> read_text_columns(const TextTable& table, std::span<const std
   std::vector<Field> fields(columns.size());
   for (std::size_t index = 0; index < columns.size(); ++index)
     fields[index].name = table.layout.names[columns[index]];
-  DataRows row(table, table.layout.body, table.text.size());
+  DataRows row(table, table.layout.body, table.end);
   for (rows = 0; row.next(); ++rows) {
     for (std::size_t index = 0; index < columns.size(); ++index) row.append_to(fields[index], columns[index]);
   }

@@ -13,23 +13,21 @@
 
 namespace geoarc::io {
 
+// A range of a table is read with this much of what follows, which tells whether a row is the last.
+inline constexpr std::size_t kLongestTail = 16;
+
 struct TextTable {
   const FileJob& job;
   std::string_view text;
   TableLayout layout;
-  ColumnPlan plan;
+  std::size_t end = 0;  // Of the rows to read, which start at layout.body.
+  std::int64_t first_fid = 1;
+  ColumnPlan plan{};
   std::optional<BigVector<std::uint8_t>> selected{};  // For each row, whether it meets --where.
 };
 
-// What a stretch of the text held. Its fids count its own rows from 1.
-struct Chunk {
-  Piece piece;
-  std::int64_t remarks = 0;     // Comments, units and repeated headers.
-  std::int64_t short_rows = 0;  // With fewer cells than the table has columns.
-};
-
-// Both throw QuoteError.
-Chunk read_chunk(const TextTable& table, std::size_t begin, std::size_t end);
+// Both throw QuoteError. A chunk's fids count on from first_fid.
+Piece read_chunk(const TextTable& table, std::size_t begin, std::size_t end);
 std::vector<Field> read_text_columns(const TextTable& table, std::span<const std::size_t> columns,
                                      std::size_t& rows);
 

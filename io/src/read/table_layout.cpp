@@ -12,6 +12,7 @@ namespace geoarc::io {
 namespace {
 
 constexpr std::size_t kLeadingLines = 1000;
+constexpr std::size_t kLongestRow = 65536;
 
 // Rarer ones first: a comma may be a decimal mark, and a space part of a cell.
 constexpr std::string_view kDelimiters = "\t;|, ";
@@ -26,9 +27,15 @@ struct Line {
   bool is_remark() const { return text.starts_with('#') || text.starts_with('>'); }
 };
 
+// Long lines, such as of WKT, tell the layout sooner.
+bool has_all(const std::vector<Line>& lines) {
+  constexpr std::size_t kLeadingBytes = std::size_t{1} << 20;
+  return lines.size() == kLeadingLines || (lines.size() > 2 && lines.back().offset > kLeadingBytes);
+}
+
 std::vector<Line> leading_lines(std::string_view text) {
   std::vector<Line> lines;
-  for (RowReader reader(text, 0, ','); !reader.at_end() && lines.size() < kLeadingLines; reader.skip_line()) {
+  for (RowReader reader(text, 0, ','); !reader.at_end() && !has_all(lines); reader.skip_line()) {
     const std::string_view line = reader.peek_line();
     if (!trimmed(line).empty())
       lines.push_back({reader.position(), reader.position() + line.size(), trimmed(line)});
@@ -59,9 +66,7 @@ class LayoutFinder {
     for (const Line& line : lines_) {
       if (line.offset < titles_end_ && !line.is_remark()) layout_.titles.emplace_back(line.text);
     }
-    if (!layout_.has_header || layout_.delimiter == ' ' || layout_.delimiter == '\t') {
-      layout_.has_segments = layout_.geometry.size() == 2 && has_segments();
-    }
+    layout_.has_segments = may_have_segments(layout_) && has_segments(text_);
     if (layout_.has_segments && !layout_.has_header) {  // The first segment's mark is above the first row.
       const auto mark =
           std::ranges::find_if(lines_, [](const Line& line) { return line.text.starts_with('>'); });
@@ -79,8 +84,6 @@ class LayoutFinder {
 
   // No cells if its quotes are broken.
   Row split(const Line& line, char delimiter) const {
-    constexpr std::size_t kLongestRow = 65536;
-
     const bool has_quotes = line.text.find('"') != std::string_view::npos;
     std::string window(text_.substr(line.offset, line.end - line.offset + (has_quotes ? kLongestRow : 0)));
     if (delimiter == ' ') std::ranges::replace(window, '\t', ' ');
@@ -96,8 +99,6 @@ class LayoutFinder {
       row.cells.emplace_back(trimmed(reader[column]));
     return row;
   }
-
-  bool has_segments() const { return text_.starts_with('>') || text_.find("\n>") != std::string_view::npos; }
 
   // The readings of a header under --columns NAME=COLUMN, which renames the columns that hold no geometry.
   std::vector<GeometryColumns> read_header(Cells& names) {
@@ -219,7 +220,7 @@ class LayoutFinder {
     const auto first = std::ranges::find_if(lines_, [](const Line& line) { return !line.is_remark(); });
     const std::string start = in_quotes((first == lines_.end() ? lines_[0] : *first).text);
     if (!positional_.empty()) layout_.has_named[kPositionalColumns] = true;
-    if (positional_.empty() && (has_segments() || extension_of(job_.path) == "gmt"))
+    if (positional_.empty() && (has_segments(text_) || extension_of(job_.path) == "gmt"))
       positional_ = {"lon", "lat"};
     if (positional_.empty()) {
       job_.fail(fmt::format(
@@ -280,6 +281,18 @@ class LayoutFinder {
 };
 
 }  // namespace
+
+std::string encoding_option(const FileJob& job) {
+  for (const std::string& option : job.options.open_options) {
+    if (lower_case(option).starts_with("encoding=")) return option.substr(option.find('=') + 1);
+  }
+  return "";
+}
+
+bool settles_layout(std::string_view head) {
+  const std::vector<Line> lines = leading_lines(head);
+  return !lines.empty() && lines.back().end + kLongestRow < head.size() && has_all(lines);
+}
 
 TableLayout find_layout(const FileJob& job, std::span<char> text) {
   TableLayout layout = LayoutFinder(job, {text.data(), text.size()}).find();

@@ -29,6 +29,21 @@ inline Axis axis_at(std::size_t geometry_index) {
   return geometry_index % 2 == 0 ? Axis::kLongitude : Axis::kLatitude;
 }
 
+// Whether a line that starts with '>' would begin a segment, and whether the text has such a line.
+inline bool may_have_segments(const TableLayout& layout) {
+  return layout.geometry.size() == 2 &&
+         (!layout.has_header || layout.delimiter == ' ' || layout.delimiter == '\t');
+}
+inline bool has_segments(std::string_view text) {
+  return text.starts_with('>') || text.find("\n>") != std::string_view::npos;
+}
+
+// The value of --oo ENCODING, or "".
+std::string encoding_option(const FileJob& job);
+
+// Whether this start of a table is all that find_layout() would look at, bar its search for segments.
+bool settles_layout(std::string_view head);
+
 // Throws InputError if the geometry's columns cannot be told. With a space as delimiter, it turns tabs into
 // spaces.
 TableLayout find_layout(const FileJob& job, std::span<char> text);

@@ -80,6 +80,19 @@ struct Omissions {
   std::int64_t without_geometry = 0;  // Null or empty.
   std::int64_t other_geometry = 0;    // Such as points, where lines are wanted.
   std::int64_t invalid = 0;           // Refused, and passed over under skip_invalid.
+
+  Omissions& operator+=(const Omissions& more) {
+    return *this = {without_geometry + more.without_geometry, other_geometry + more.other_geometry,
+                    invalid + more.invalid};
+  }
+};
+
+// The kinds of part that an input has.
+struct Variety {
+  bool rings = false;
+  bool lines = false;
+  bool lone_vertices = false;  // Points, and lines of one vertex.
+  bool multipoints = false;    // In a layer of points, a feature with several.
 };
 
 struct Layer {
@@ -89,9 +102,12 @@ struct Layer {
   std::string crs_wkt;  // The geographic CRS of `vertices`, in degrees. WGS 84 if the input names none.
   double radius_m = kEarthRadiusM;  // The mean radius of that CRS's body.
 
-  // Whether it has track_ids and times_s, which are empty in any case if it has no features.
+  // Whether it has track_ids, times_s, z and m, which are empty in any case if it has no features.
   bool has_tracks = false;
   bool has_times = false;
+  bool has_z = false, has_m = false;
+
+  Variety variety;  // Of the whole input, even in a range of it. Only with keep_points_among_lines.
 
   // As in geoarc::Lines. Every feature has a part, and every part a vertex. Each point is a part.
   Column<LonLat> vertices;

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -23,19 +24,27 @@ inline LayerSize size_of(const Layer& layer) {
   return {layer.feature_count(), layer.vertices.size(), layer.arc_count()};
 }
 
-// A place where the input can be cut. Records are counted over all its files.
+// A place where the input can be cut. A record is a run of features, and they are counted over all its files.
 struct RecordMark {
   std::int64_t record = 0;
   std::int64_t bytes_before = 0;
 };
 
+// The processes that read one input.
+struct Team {
+  int member = 0, size = 1;
+  // All call it alike, and get what each gave, in order of member.
+  std::function<std::vector<std::string>(const std::string&)> exchange{};
+};
+
 class RangeReader {
  public:
-  // Sets `layers` as read_layers() would, but the first has its columns and no features. Null unless that
-  // input is local shapefiles of two-dimensional points or lines, and no option makes one record depend on
-  // another.
+  // Sets `layers` as read_layers() would, but the first has its columns and no features. Null if that input
+  // cannot be cut, as docs/mpi.md lists, or is faulty in a way that read_layers() will report.
+  // Unless headers tell all, each member first reads a share to learn the fids, columns and kinds of
+  // geometry. That takes a team with an exchange.
   static std::unique_ptr<RangeReader> open(std::span<const Input> inputs, const ReadContext& context,
-                                           std::vector<Layer>& layers);
+                                           std::vector<Layer>& layers, const Team& team = {});
 
   RangeReader(const RangeReader&) = delete;
   RangeReader& operator=(const RangeReader&) = delete;

@@ -1,0 +1,29 @@
+// Steps through the features of one of GDAL's layers, or through a range of their fids.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "gdal_session.h"
+#include "geoarc/stream.h"
+
+namespace geoarc::io {
+
+class LayerCursor {
+ public:
+  // The span of the fids of a GeoPackage's table or of a FlatGeobuf with an index.
+  static std::optional<FeatureRange> seekable_fids(GDALDatasetH dataset, OGRLayerH layer);
+
+  // A range is for those layers and for shapefiles.
+  LayerCursor(OGRLayerH layer, const std::optional<FeatureRange>& fids);
+
+  // Null after the last, and on a failure, which the session hears of.
+  FeatureOwner next();
+
+ private:
+  OGRLayerH layer_;
+  std::optional<FeatureRange> fids_;  // Those still to come.
+  bool fetches_each_ = false;
+};
+
+}  // namespace geoarc::io

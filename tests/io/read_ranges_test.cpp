@@ -1,0 +1,250 @@
+#include <barrier>
+#include <cstdint>
+#include <future>
+#include <sstream>
+
+#include "geoarc/io/ranges.h"
+#include "read_support.h"
+
+namespace geoarc::test {
+namespace {
+
+using io::Input;
+using io::Layer;
+using io::RangeReader;
+using io::ReadOptions;
+using io::Wanted;
+using testing::HasSubstr;
+
+constexpr const char* kWhole = "read whole";
+
+// What decides the columns of a result.
+std::string schema(const Layer& layer) {
+  std::ostringstream text;
+  text << layer.name << (layer.kind == io::GeometryKind::kPoints) << layer.has_z << layer.has_m
+       << layer.has_times << layer.from_file_list << layer.sources.size() << layer.crs_wkt
+       << layer.variety.rings << layer.variety.lines << layer.variety.lone_vertices
+       << layer.variety.multipoints;
+  for (const io::Field& field : layer.fields) text << ' ' << field.name << static_cast<int>(field.type);
+  for (const io::VertexValues& column : layer.values) text << ' ' << column.name;
+  return text.str();
+}
+
+std::string vertex_rows(const Layer& layer) {
+  std::ostringstream text;
+  text.precision(17);
+  Locator locate(layer.lines());
+  for (std::size_t vertex = 0; vertex < layer.vertices.size(); ++vertex) {
+    const Place place = locate(static_cast<std::int64_t>(vertex));
+    const auto row = static_cast<std::size_t>(place.feature);
+    text << layer.fids[row] << ' ' << layer.describe(place) << ' ' << layer.vertices[vertex].lon << ' '
+         << layer.vertices[vertex].lat;
+    for (const auto* column : {&layer.z, &layer.m, &layer.times_s}) {
+      if (!column->empty()) text << ' ' << (*column)[vertex];
+    }
+    for (const io::VertexValues& column : layer.values) text << ' ' << column.values[vertex];
+    for (const io::Field& field : layer.fields) {
+      text << '|';
+      if (field.is_null.at(row) != 0) continue;
+      if (!field.integers.empty()) text << field.integers.at(row);
+      if (!field.reals.empty()) text << field.reals.at(row);
+      if (!field.texts.empty()) text << field.texts[row];
+    }
+    text << '\n';
+  }
+  return text.str();
+}
+
+std::string summary(const Layer& layer, const io::LayerSize& size) {
+  return notices(layer) + std::to_string(size.features) + " features, " + std::to_string(size.arcs) + " arcs";
+}
+
+std::string read_whole(const Input& input) {
+  try {
+    const Layer layer = io::read_layer(input.name, input.options);
+    return schema(layer) + "\n" + vertex_rows(layer) + summary(layer, size_of(layer));
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+std::vector<std::unique_ptr<RangeReader>> open_as_team(const Input& input, int size, std::string& columns) {
+  std::barrier meeting(size);
+  std::vector<std::string> given(size);
+  std::vector<std::future<std::unique_ptr<RangeReader>>> opening(size);
+  for (int member = 0; member < size; ++member) {
+    opening[member] = std::async(std::launch::async, [&, member] {
+      const auto exchange = [&](const std::string& own) {
+        given[member] = own;
+        meeting.arrive_and_wait();
+        std::vector<std::string> all = given;
+        meeting.arrive_and_wait();
+        return all;
+      };
+      std::vector<Layer> layers;
+      auto reader = RangeReader::open({&input, 1}, {.threads = 2}, layers, {member, size, exchange});
+      if (reader && member == 0) columns = schema(layers[0]);
+      return reader;
+    });
+  }
+  std::vector<std::unique_ptr<RangeReader>> readers(size);
+  std::ranges::transform(opening, readers.begin(), [](auto& reader) { return reader.get(); });
+  return readers;
+}
+
+// The members take turns, last first, at ranges of `size` records.
+std::string read_in_ranges(const Input& input, int size) {
+  try {
+    std::string columns;
+    const auto readers = open_as_team(input, size, columns);
+    if (!readers[0]) return kWhole;
+    const std::vector<io::RecordMark>& marks = readers[0]->marks();
+    std::string rows;
+    for (std::size_t mark = 0, turn = 0; mark + 1 < marks.size(); mark += size, ++turn) {
+      const FeatureRange range{marks[mark].record, marks[std::min(mark + size, marks.size() - 1)].record};
+      const Layer layer = readers[size - 1 - turn % size]->read(range);
+      EXPECT_EQ(schema(layer), columns);
+      if (turn == 1) {
+        EXPECT_EQ(vertex_rows(readers[0]->reread(range)), vertex_rows(layer));
+      }
+      rows += vertex_rows(layer);
+    }
+    for (int member = 1; member < size; ++member) readers[0]->merge(readers[member]->to_bytes());
+    return columns + "\n" + rows + summary(readers[0]->outline(), readers[0]->size());
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+class Ranges : public testing::Test {
+ protected:
+  // `row` gives each of 30 rows.
+  std::string table(const std::string& name, std::string text,
+                    const std::function<std::string(int)>& row) const {
+    for (int index = 0; index < 30; ++index) text += row(index) + "\n";
+    return folder.write(name, text);
+  }
+
+  // Those in `odd` replace the usual line of their row.
+  std::string lines(const std::string& name, const std::map<int, std::string>& odd = {}) const {
+    return table(name, "WKT,n\n", [&](int row) {
+      const std::string usual =
+          "LINESTRING (1 " + std::to_string(row) + ",2 40," + std::to_string(3 + row % 7) + " 40)";
+      return '"' + (odd.contains(row) ? odd.at(row) : usual) + "\"," + std::to_string(row);
+    });
+  }
+
+  std::string convert(const std::string& source, const std::string& name,
+                      std::vector<std::string> arguments = {}) const {
+    arguments.insert(arguments.end(), {"-select", "n"});
+    return translate(source, folder.path(name), arguments);
+  }
+
+  static void expect_same(const std::string& name, const ReadOptions& options, const std::string& part) {
+    const std::string whole = read_whole({name, options});
+    EXPECT_THAT(whole, HasSubstr(part));
+    for (const int size : {1, 2, 3}) EXPECT_EQ(read_in_ranges({name, options}, size), whole) << name << size;
+  }
+
+  Folder folder;
+};
+
+TEST_F(Ranges, OfShapefilesGiveTheWhole) {
+  const std::string source = lines("lines.csv", {{4, ""}, {20, "MULTILINESTRING ((0 0,1 1),(2 2,3 3))"}});
+  const std::string plain = convert(source, "plain.shp");
+  expect_same(plain, {}, "the furthest of any");
+  expect_same(plain, {.where = "n > '25'", .fields = {"n"}}, "features");
+  expect_same(plain, {.crs = "4230", .edges = io::Edges::kLinear, .edge_error_m = 900}, "positions are on");
+  const std::string raised = convert(source, "raised.shp", {"-dim", "XYZM"});
+  expect_same(raised, {}, "29 features");
+  expect_same(raised, {.keep_zm = true}, " 0 0\n");
+  expect_same(convert(source, "utm.shp", {"-s_srs", "EPSG:4326", "-t_srs", "EPSG:32631"}), {},
+              "projected edge");
+  const std::string zones = table("zones.csv", "WKT,n\n", [](int row) {
+    return "\"POLYGON ((0 0,9 " + std::to_string(row + 1) + ",9 0,0 0))\",1";
+  });
+  expect_same(convert(zones, "zones.shp"), {}, "90 arcs");
+}
+
+TEST_F(Ranges, OfGeoPackagesAndFlatGeobufsGiveTheWhole) {
+  const std::string source = lines("lines.csv", {{20, "LINESTRING Z (0 0 5,1 1 6)"}});
+  const std::string package =
+      convert(source, "it's.gpkg", {"-nln", "a\"b'c", "-where", "n NOT LIKE '1%'", "-preserve_fid"});
+  expect_same(package, {.fields = {"all"}, .keep_zm = true}, " 0 0 5|20");
+  expect_same(package, {.where = "fid > 25"}, "5 features");
+  expect_same(convert(source, "lines.fgb"), {.fields = {"n"}}, "30 features");
+}
+
+TEST_F(Ranges, OfATableHaveItsFidsAndTypes) {
+  const std::string name =
+      table("points.csv", "\ufeffA title\nlon,lat,real,text,late,wide,time\n", [](int row) {
+        const std::string n = std::to_string(row);
+        if (row == 11) return std::string("# A comment\n\n1,2");
+        return n + ",5," + (row == 17 ? "0.5" : n) + "," + (row == 28 ? "\"two\nlines, 1\"" : n) + "," +
+               (row > 25 ? n : "") + "," +
+               (row == 2    ? "9007199254740993"
+                : row == 22 ? "0.5"
+                            : n) +
+               ",2020-01-01";
+      });
+  ReadOptions options{
+      .wanted = Wanted::kPoints, .fields = {"all"}, .values = {"real"}, .tracks = {.time = "time"}};
+  expect_same(name, options, "real3 text4 late1 wide4");
+  for (const char* condition : {"real / 2 > 12", "text > '26'", "late > 27", "fid > 26"}) {
+    options.where = condition;
+    expect_same(name, options, "feature 30");
+  }
+  const std::string arcs =
+      table("arcs.txt", "", [](int row) { return "0\t0 1  " + std::to_string(row) + "\r"; });
+  expect_same(arcs, {.columns = {"lon1", "lat1", "lon2", "lat2"}}, "30 arcs");
+}
+
+TEST_F(Ranges, AddUpWhatWasChangedOrLeftOut) {
+  const std::string open = "POLYGON ((0 0,1 1,1 0))";
+  const std::string name = lines("odd.csv", {{1, open}, {9, "POINT (1 1)"}, {14, ""}, {29, open}});
+  expect_same(name, {}, "closed 2 unclosed rings");
+  expect_same(name, {.wanted = Wanted::kLinesOrPoints, .keep_points_among_lines = true}, "29 features");
+}
+
+TEST_F(Ranges, NameRefusedFeaturesAsTheWholeDoes) {
+  const std::string far = "LINESTRING (0 0,1 95)";
+  const std::string name = lines("bad.csv", {{3, far}, {12, "LINE"}, {27, "LINE"}});
+  expect_same(name, {}, "row 13 (line 14)");
+  expect_same(name, {.skip_invalid = true}, "skipped 3 invalid features");
+  expect_same(lines("far.csv", {{25, far}}), {}, "feature 26");
+  const std::string metres = table("metres.csv", "lon,lat\n", [](int) { return "500000,500000"; });
+  expect_same(metres, {.wanted = Wanted::kPoints, .skip_invalid = true}, "No feature of this input is valid");
+  expect_same(name, {.fields = {"name"}}, "names no column");
+  expect_same(lines("good.csv"), {.tracks = {.max_gap_m = 5}}, "no input has any");
+}
+
+TEST_F(Ranges, OfAListRunOnThroughAnyFormat) {
+  const std::string source = lines("source.csv");
+  convert(source, "list1.geojson");
+  convert(source, "list2.shp", {"-a_srs", "EPSG:4230", "-dim", "XYZ"});
+  table("list3.csv", "WKT,other\n", [](int) { return "\"LINESTRING (0 0,1 1)\",x"; });
+  folder.write("list4.csv", "WKT,n\n");
+  const std::string list =
+      folder.write("all.txt", "list1.geojson\nlist2.shp\nlist3.csv\nlist4.csv\nlist1.geojson");
+  expect_same("@" + list, {.fields = {"all"}, .keep_zm = true}, "120 features");
+  expect_same("@" + list, {.where = "other = 'x'"}, "30 features");
+}
+
+TEST_F(Ranges, AreNotMadeWhereTheyWouldDiffer) {
+  const auto fix = [](int row) { return std::to_string(row) + ",1,ship"; };
+  const std::string fixes = table("fixes.csv", "lon,lat,id\n", fix);
+  const std::vector<Input> inputs = {
+      {fixes, {.tracks = {.id = "id"}}},
+      {fixes, {}},
+      {table("quoted.csv", "lon,lat,id\n", [&](int row) { return "0,0,\"\n" + fix(row) + "\n\""; }),
+       {.wanted = Wanted::kPoints}},
+      {table("mixed.csv", "WKT\n", [](int row) { return row < 20 ? "POINT (1 1)" : "LINESTRING (0 0,1 1)"; }),
+       {}},
+      {convert(lines("lines.csv"), "lines.geojson"), {}},
+      {convert(lines("lines.csv"), "bare.fgb", {"-lco", "SPATIAL_INDEX=NO"}), {}},
+      {folder.path("missing.shp"), {}}};
+  for (const Input& input : inputs) EXPECT_EQ(read_in_ranges(input, 2), kWhole) << input.name;
+}
+
+}  // namespace
+}  // namespace geoarc::test
