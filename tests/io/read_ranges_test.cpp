@@ -230,6 +230,29 @@ TEST_F(Ranges, OfAListRunOnThroughAnyFormat) {
   expect_same("@" + list, {.where = "other = 'x'"}, "30 features");
 }
 
+TEST_F(Ranges, OnSeveralThreadsGiveWhatOneDoes) {
+  constexpr int kRows = 33'000;  // Enough for two.
+  const auto write = [&](const std::string& name, const std::string& early) {
+    std::string text = "WKT;n\n";
+    for (int row = 0; row < kRows; ++row)
+      text += (row < kRows - 9 ? early : "LINESTRING (0 0,2 2)") + ";" + std::to_string(row) + "\n";
+    return folder.write(name, text);
+  };
+  const std::string source = write("lines.csv", "LINESTRING (0.125 0.125,1 1)");
+  for (const std::string& name :
+       {source, write("mixed.csv", "POINT (0.0009765625 0.0009765625)"), convert(source, "lines.shp"),
+        convert(source, "lines.gpkg", {"-lco", "SPATIAL_INDEX=NO"})}) {
+    const Layer one = io::read_layer(name, {.fields = {"n"}}, {.threads = 1});
+    const Layer two = io::read_layer(name, {.fields = {"n"}}, {.threads = 2});
+    EXPECT_EQ(schema(two) + summary(two, size_of(two)), schema(one) + summary(one, size_of(one)));
+    EXPECT_TRUE(elements(two.fids) == elements(one.fids) && elements(two.vertices) == elements(one.vertices))
+        << name;
+    EXPECT_TRUE(two.fields[0].integers == one.fields[0].integers &&
+                elements(two.fields[0].texts) == elements(one.fields[0].texts))
+        << name;
+  }
+}
+
 TEST_F(Ranges, AreNotMadeWhereTheyWouldDiffer) {
   const auto fix = [](int row) { return std::to_string(row) + ",1,ship"; };
   const std::string fixes = table("fixes.csv", "lon,lat,id\n", fix);

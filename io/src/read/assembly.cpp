@@ -3,6 +3,8 @@
 #include <cpl_string.h>
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "read/buffer.h"
 #include "read/track_layer.h"
 #include "text.h"
@@ -11,6 +13,10 @@ namespace geoarc::io {
 namespace {
 
 constexpr std::size_t kMaxNotices = 30;
+
+bool is_ascii(std::string_view text) {
+  return (std::accumulate(text.begin(), text.end(), char{0}, std::bit_or<char>()) & 0x80) == 0;
+}
 
 template <class Strings>
 void check_utf8(const FileJob& job, const Strings& texts, const std::string& column) {
@@ -108,7 +114,7 @@ void check_attributes(const FileJob& job, const Piece& piece) {
   check_utf8(job, piece.track_names, "the track id");
   for (const Field& field : piece.layer.fields) {
     check_utf8(job, std::span(&field.name, 1), "a column's name");
-    check_utf8(job, field.texts, "column " + in_quotes(field.name));
+    if (!is_ascii(field.texts.joined())) check_utf8(job, field.texts, "column " + in_quotes(field.name));
   }
 }
 

@@ -86,11 +86,7 @@ std::vector<BlockCount> count_blocks(const CutInput& input, const ReadContext& c
   return counts;
 }
 
-// A block of points alone takes itself for a layer of them, though the rest of its file may have lines.
-bool tells_kind(const BlockCount& count) {
-  const Layer& layer = count.piece.layer;
-  return count.size.features > 0 || (layer.omitted.invalid > 0 && layer.kind == GeometryKind::kPoints);
-}
+bool tells_kind(const BlockCount& count) { return io::tells_kind(count.piece.layer, count.size.features); }
 
 void join_types(std::vector<ColumnType>& types, const std::vector<ColumnType>& more) {
   for (std::size_t index = 0; index < std::min(types.size(), more.size()); ++index)

@@ -133,6 +133,19 @@ std::optional<Crs> describe_crs(OGRSpatialReferenceH source) {
   return crs;
 }
 
+std::optional<Crs> known_crs(std::string_view prj) {
+  constexpr std::string_view kUsual =
+      R"(GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984",SPHEROID["WGS_1984",6378137.0,298.257223563]],)"
+      R"(PRIMEM["Greenwich",0.0],UNIT["Degree",0.0174532925199433]])";
+  if (trimmed(prj) != kUsual) return std::nullopt;
+  Crs crs = wgs84();
+  crs.name = kWgs84Name;
+  crs.wkt = crs.datum_wkt;
+  crs.axes = {2, 1};
+  crs.lonlat_degrees = true;
+  return crs;
+}
+
 Crs crs_from_option(const ReadOptions& options) {
   const GdalSession session(options.allow_network);
   const bool is_bare_code = std::ranges::all_of(options.crs, is_digit);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "gdal_session.h"
 #include "read/piece.h"
@@ -13,6 +14,9 @@ namespace geoarc::io {
 
 // Nothing for a CRS that says nothing of a place on a body, such as GeoPackage's "undefined".
 std::optional<Crs> describe_crs(OGRSpatialReferenceH source);
+
+// The CRS of a .prj file's text, if it is the usual one for WGS 84.
+std::optional<Crs> known_crs(std::string_view prj);
 
 // Throws UsageError if GDAL cannot read it.
 Crs crs_from_option(const ReadOptions& options);

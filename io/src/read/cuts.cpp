@@ -36,13 +36,9 @@ std::vector<FileBlock> cut_shapefile(const FileJob& job, const std::string& shx_
 
 std::vector<FileBlock> cut_fids(const FeatureRange& fids, std::int64_t bytes, std::int64_t block_bytes) {
   const std::int64_t count = std::min(bytes / block_bytes + 1, fids.end - fids.first);
-  const std::int64_t step = (fids.end - fids.first) / count;
-  const std::int64_t longer = (fids.end - fids.first) % count;
   std::vector<FileBlock> blocks;
-  for (std::int64_t first = fids.first; first < fids.end;) {
-    const std::int64_t end = first + step + (std::ssize(blocks) < longer ? 1 : 0);
-    blocks.push_back({.range = FeatureRange{std::exchange(first, end), end}, .bytes = bytes / count});
-  }
+  for (const FeatureRange& range : cut_evenly(fids, count))
+    blocks.push_back({.range = range, .bytes = bytes / count});
   return blocks;
 }
 
@@ -125,6 +121,15 @@ void cut_file(FileJob& job, std::size_t file, std::int64_t block_bytes, std::vec
     job.table.reset();
   }
   for (const FileBlock& block : own) blocks.emplace_back(block).file = file;
+}
+
+std::vector<FeatureRange> cut_evenly(const FeatureRange& fids, std::int64_t count) {
+  const std::int64_t step = (fids.end - fids.first) / count;
+  const std::int64_t longer = (fids.end - fids.first) % count;
+  std::vector<FeatureRange> ranges;
+  for (std::int64_t first = fids.first; first < fids.end; first = ranges.back().end)
+    ranges.push_back({first, first + step + (std::ssize(ranges) < longer ? 1 : 0)});
+  return ranges;
 }
 
 FileJob job_for_blocks(FileJob job, const FileBlock& first, const FileBlock& last) {

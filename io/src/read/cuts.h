@@ -24,6 +24,8 @@ struct FileBlock {
 // fails.
 void cut_file(FileJob& job, std::size_t file, std::int64_t block_bytes, std::vector<FileBlock>& blocks);
 
+std::vector<FeatureRange> cut_evenly(const FeatureRange& fids, std::int64_t count);
+
 // The job that reads a file from one block to another, inclusive.
 FileJob job_for_blocks(FileJob job, const FileBlock& first, const FileBlock& last);
 

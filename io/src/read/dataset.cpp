@@ -4,9 +4,11 @@
 #include <future>
 
 #include "read/crs.h"
+#include "read/cuts.h"
 #include "read/formats.h"
 #include "read/geojson.h"
 #include "read/layer_cursor.h"
+#include "read/tasks.h"
 #include "text.h"
 
 namespace geoarc::io {
@@ -99,6 +101,49 @@ void check_feature_count(const FileJob& job, std::int64_t stated, const Piece& p
   if (found < stated) job.fail(fmt::format("is cut short: it has {} of its {} features.", found, stated));
 }
 
+void keep_warnings(GdalSession& session, Piece& piece) {
+  for (const std::string& warning : session.take_warnings()) {
+    if (!warning.starts_with("Non closed ring")) piece.remark(Topic::kWarning, "GDAL warns: " + warning);
+  }
+}
+
+// GDAL's cost for each feature outweighs all else, so each thread opens the file and takes a range of them.
+// Nothing if that would not pay, or if only reading them in order can tell their kind or their first fault.
+std::optional<Piece> read_side_by_side(const FileJob& job, const std::string& driver, GDALDatasetH dataset,
+                                       OGRLayerH layer) {
+  constexpr std::int64_t kFewestFeatures = 16'384;
+  if (job.threads == 1 || job.path.starts_with("/vsi") ||
+      !is_one_of(driver, {kShapefile, "GPKG", "FlatGeobuf"}) ||
+      OGR_L_GetFeatureCount(layer, FALSE) < 2 * kFewestFeatures) {
+    return std::nullopt;
+  }
+  const std::optional<FeatureRange> fids = job.range ? job.range : LayerCursor::seekable_fids(dataset, layer);
+  if (!fids || fids->end - fids->first < 2 * kFewestFeatures) return std::nullopt;
+  const std::vector<FeatureRange> ranges =
+      cut_evenly(*fids, std::min<std::int64_t>(job.threads, (fids->end - fids->first) / kFewestFeatures));
+  const std::string layer_name = OGR_L_GetName(layer);
+  std::vector<Piece> pieces(ranges.size());
+  try {
+    run_tasks(ranges.size(), job.threads, [&](std::size_t index) {
+      FileJob part = job;
+      part.range = ranges[index];
+      GdalSession session(job.options.allow_network);
+      configure(session);
+      const DatasetOwner own = open_dataset(part, driver, session);
+      pieces[index] = read_features(part, GDALDatasetGetLayerByName(own.get(), layer_name.c_str()), session);
+      keep_warnings(session, pieces[index]);
+    });
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+  const std::int64_t end_fid = pieces.back().end_fid;
+  for (Piece& piece : pieces) piece.end_fid = piece.first_fid;  // They have their file's fids already.
+  for (Piece& piece : std::span(pieces).subspan(1)) piece.layer.notices.clear();
+  std::optional<Piece> joined = join_stretches(std::move(pieces), job.threads);
+  if (joined) joined->end_fid = end_fid;
+  return joined;
+}
+
 // `geometry` is what a faster reader has made of the features, if any has. It is first looked at once the
 // CRS, which takes a while, is known.
 Piece read_through_gdal(const FileJob& job, const std::string& driver, GdalSession& session,
@@ -114,6 +159,7 @@ Piece read_through_gdal(const FileJob& job, const std::string& driver, GdalSessi
   const bool states_count = driver == "FlatGeobuf" && job.options.where.empty() && !job.range;
   const std::int64_t stated_count = states_count ? OGR_L_GetFeatureCount(layer, FALSE) : 0;
   std::optional<Piece> ready = geometry();
+  if (!ready) ready = read_side_by_side(job, driver, dataset.get(), layer);
   Piece piece = ready ? *std::move(ready) : read_features(job, layer, session, is_gpx ? "time" : "");
   check_feature_count(job, stated_count, piece);
   if (is_gpx) add_gpx_fixes(job, dataset.get(), layer, session, piece);
@@ -125,9 +171,20 @@ Piece read_through_gdal(const FileJob& job, const std::string& driver, GdalSessi
     piece.has_named["--layer " + in_quotes(job.options.layer)] =
         lower_case(layer_name) == lower_case(job.options.layer);
   }
-  for (const std::string& warning : session.take_warnings()) {
-    if (!warning.starts_with("Non closed ring")) piece.remark(Topic::kWarning, "GDAL warns: " + warning);
-  }
+  keep_warnings(session, piece);
+  return piece;
+}
+
+// Opening PROJ's database takes longer than all the rest of a small job, and most shapefiles do not need it.
+std::optional<Piece> read_without_gdal(const FileJob& job) {
+  if (!job.options.layer.empty() || !job.options.open_options.empty()) return std::nullopt;
+  const std::optional<std::string> prj = find_sidecar(job.path, "prj");
+  const Buffer<char> wkt = prj ? read_bytes(job, *prj) : Buffer<char>();
+  const std::optional<Crs> crs = known_crs({wkt.data(), wkt.size()});
+  std::optional<Piece> piece = prj && !crs ? std::nullopt : read_plain_shapefile(job);
+  if (!piece) return std::nullopt;
+  piece->crs = crs;
+  piece->layer.sources = {{job.name, "", 0, 0}};
   return piece;
 }
 
@@ -178,6 +235,7 @@ Piece read_dataset(const FileJob& job, const std::string& driver) {
   if (extension_of(job.path) != "shp") return read_through_gdal(job, driver, session, no_geometry);
 
   check_shapefile(job, job.path);
+  if (std::optional<Piece> piece = read_without_gdal(job)) return *std::move(piece);
   MemoryFolder folder;
   FileJob indexed = job;
   if (!find_sidecar(job.path, "shx")) {

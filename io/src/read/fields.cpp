@@ -1,7 +1,8 @@
 #include "read/fields.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
+#include <array>
 #include <charconv>
 #include <numeric>
 
@@ -46,7 +47,11 @@ void move_to_end(Values& to, Values from) {
     to = std::move(from);
     return;
   }
-  for (std::size_t row = 0; row < from.size(); ++row) to.push_back(from[row]);
+  if constexpr (std::is_same_v<Values, Texts>) {
+    to.append(from);
+  } else {
+    to.insert(to.end(), from.begin(), from.end());
+  }
 }
 
 template <class Values>
@@ -61,6 +66,7 @@ Values pick(const Values& values, std::span<const std::size_t> rows) {
 template <class T, class Parse>
 bool convert(Field& field, FieldType type, BigVector<T>& numbers, const Parse& parse) {
   BigVector<T> parsed;
+  parsed.reserve(field.texts.size());
   for (std::size_t row = 0; row < field.texts.size(); ++row) {
     const std::optional<T> value = field.is_null[row] != 0 ? T{} : parse(field.texts[row]);
     if (!value) return false;
@@ -72,11 +78,17 @@ bool convert(Field& field, FieldType type, BigVector<T>& numbers, const Parse& p
   return true;
 }
 
+template <class Number>
+bool is_written_as(Number value, std::string_view text) {
+  std::array<char, 32> digits;
+  return text == std::string_view(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), value));
+}
+
 bool convert_to_integers(Field& field) {
   const auto parse = [](std::string_view text) -> std::optional<std::int64_t> {
     std::int64_t value = 0;
     std::from_chars(text.data(), text.data() + text.size(), value);
-    return std::to_string(value) == text ? std::optional(value) : std::nullopt;
+    return is_written_as(value, text) ? std::optional(value) : std::nullopt;
   };
   if (!convert(field, FieldType::kInteger64, field.integers, parse)) return false;
   if (std::ranges::all_of(field.integers,
@@ -172,7 +184,7 @@ void type_without_loss(Field& field) {
   convert(field, FieldType::kReal, field.reals, [](std::string_view text) {
     const std::optional<double> value = parse_number(text);
     const bool plain = std::ranges::none_of(text, is_letter);
-    return value && plain && fmt::format("{}", *value) == text ? value : std::nullopt;
+    return value && plain && is_written_as(*value, text) ? value : std::nullopt;
   });
 }
 

@@ -11,10 +11,10 @@ namespace geoarc::io {
 
 class LayerCursor {
  public:
-  // The span of the fids of a GeoPackage's table or of a FlatGeobuf with an index.
+  // The span of the fids of a shapefile, a GeoPackage's table or a FlatGeobuf with an index.
   static std::optional<FeatureRange> seekable_fids(GDALDatasetH dataset, OGRLayerH layer);
 
-  // A range is for those layers and for shapefiles.
+  // A range is only for such layers.
   LayerCursor(OGRLayerH layer, const std::optional<FeatureRange>& fids);
 
   // Null after the last, and on a failure, which the session hears of.

@@ -185,6 +185,8 @@ Piece concatenate(std::vector<Piece> pieces, int threads) {
   joined.track_source = model.track_source;
   joined.has_named = model.has_named;
   joined.column_names = model.column_names;
+  joined.is_filtered = model.is_filtered;
+  joined.lacked_in_where = model.lacked_in_where;
   joined.first_fid = joined.end_fid = pieces[0].first_fid;
 
   std::vector<Share> shares;
@@ -204,6 +206,23 @@ Piece concatenate(std::vector<Piece> pieces, int threads) {
     copy_structure(piece.layer, shares[index], joined.layer);
     copy_vertex_columns(piece, shares[index], joined);
   });
+  return joined;
+}
+
+std::optional<Piece> join_stretches(std::vector<Piece> pieces, int threads) {
+  const auto model =
+      std::ranges::find_if(pieces, [](const Piece& piece) { return !piece.layer.fids.empty(); });
+  const auto differs = [&](const Piece& piece) {
+    return model == pieces.end() ||
+           (tells_kind(piece.layer, piece.layer.feature_count()) && piece.layer.kind != model->layer.kind);
+  };
+  if (pieces.size() == 1) return std::move(pieces[0]);
+  if (std::ranges::any_of(pieces, differs)) return std::nullopt;
+  Piece joined = concatenate(std::move(pieces), threads);
+  if (joined.track_source == TrackSource::kSegments) {
+    joined.track_names.resize(1);  // Each stretch began the file's single track anew.
+    std::ranges::fill(joined.track_codes, 0);
+  }
   return joined;
 }
 

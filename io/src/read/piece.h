@@ -161,6 +161,14 @@ Variety variety_of(const Layer& layer);
 // Joins pieces in order, with fids that run on. What is not in columns is the first one's, or summed.
 Piece concatenate(std::vector<Piece> pieces, int threads);
 
+// A stretch of points alone takes itself for a layer of them, though the rest of its file may have lines.
+inline bool tells_kind(const Layer& layer, std::size_t features) {
+  return features > 0 || (layer.omitted.invalid > 0 && layer.kind == GeometryKind::kPoints);
+}
+
+// The same as concatenate() for stretches of one file. Nothing if they do not agree on a kind of geometry.
+std::optional<Piece> join_stretches(std::vector<Piece> pieces, int threads);
+
 // Removes the features that `keep` marks with 0.
 void keep_features(Piece& piece, const BigVector<std::uint8_t>& keep);
 

@@ -95,9 +95,7 @@ std::unique_ptr<Condition> select_rows(TextTable& table, std::optional<std::vect
 }
 
 // Rows that depend on earlier ones, or on the whole table, are read in one chunk.
-bool can_split(const TextTable& table) {
-  return !table.selected && !table.layout.has_segments && table.layout.geometry.size() > 1;
-}
+bool can_split(const TextTable& table) { return !table.selected && !table.layout.has_segments; }
 
 std::vector<Piece> read_chunks(const TextTable& table, std::size_t count) {
   const std::string_view text = table.text.substr(0, table.end);
@@ -121,11 +119,8 @@ Piece read_body(const TextTable& table) {
   const auto threads = static_cast<std::size_t>(table.job.threads);
   const std::size_t count =
       can_split(table) ? std::clamp<std::size_t>(table.text.size() / kFewestChunkBytes, 1, threads) : 1;
-  Piece piece = concatenate(read_chunks(table, count), table.job.threads);
-  if (count > 1 && piece.track_source == TrackSource::kSegments && !piece.track_names.empty()) {
-    piece.track_names.resize(1);  // Each chunk began the file's single track anew.
-    std::ranges::fill(piece.track_codes, 0);
-  }
+  std::optional<Piece> joined = join_stretches(read_chunks(table, count), table.job.threads);
+  Piece piece = joined ? *std::move(joined) : read_chunk(table, table.layout.body, table.end);
   const std::vector<std::string>& titles = table.layout.titles;
   if (!titles.empty()) {
     piece.remark(Topic::kTitles, fmt::format("passed over {} above the table, from {}.",
@@ -206,7 +201,8 @@ Piece read_table(const FileJob& job) {
   name_refusals(table, piece);
   note_condition(job, condition.get(), piece);
   piece.has_named.merge(table.layout.has_named);
-  for (Field& field : piece.layer.fields) type_without_loss(field);
+  std::vector<Field>& fields = piece.layer.fields;
+  run_tasks(fields.size(), job.threads, [&](std::size_t index) { type_without_loss(fields[index]); });
   piece.layer.sources = {{job.name, "", 0, 0}};
   piece.layer.unit = job.options.table_unit;
   piece.crs = read_prj(job);

@@ -32,6 +32,13 @@ class Texts {
     ends_.push_back(bytes_.size());
   }
 
+  void append(const Texts& more) {
+    for (const std::size_t end : more.ends_) ends_.push_back(bytes_.size() + end);
+    bytes_.insert(bytes_.end(), more.bytes_.begin(), more.bytes_.end());
+  }
+
+  std::string_view joined() const { return {bytes_.data(), bytes_.size()}; }
+
   // Adds empty ones.
   void extend_to(std::size_t rows) { ends_.resize(rows, bytes_.size()); }
 
