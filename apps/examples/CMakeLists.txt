@@ -9,6 +9,9 @@ endif()
 add_executable(crossings crossings.cpp)
 target_link_libraries(crossings PRIVATE geoarc::engine)
 
+add_executable(on_device on_device.cpp)
+target_link_libraries(on_device PRIVATE geoarc::engine)
+
 if(TARGET geoarc::io)
   add_executable(files files.cpp)
   target_link_libraries(files PRIVATE geoarc::io)

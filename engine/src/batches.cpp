@@ -156,7 +156,7 @@ void run_batches(Engine& engine, const Features& input, const BatchPlan& plan, c
 const Slice& Batch::slice() {
   if (slice_) return *slice_;
   if (uploaded_.empty()) return slice_.emplace(whole_, features_);
-  return slice_.emplace(whole_, features_, on_device<const LonLat>(uploaded_.data(), uploaded_.size()));
+  return slice_.emplace(whole_, features_, uploaded_);
 }
 
 void Batch::hold(std::size_t bytes) {
@@ -167,7 +167,7 @@ void Batch::hold(std::size_t bytes) {
 
 Operand SharedOperand::for_batch(Batch& batch) {
   if (operand_.index() != nullptr || batch.is_whole_job()) return operand_;
-  if (!index_ || index_->state().device != batch.device()) {
+  if (!index_ || !index_->state().on(batch.device()).is_made) {
     index_.reset();
     index_.emplace(batch.index(operand_.lines(), input_));
   }

@@ -6,6 +6,7 @@
 
 #include "engine/src/arguments.h"
 #include "engine/src/bin_jobs.h"
+#include "engine/src/columns.h"
 #include "engine/src/contact_batches.h"
 #include "engine/src/workloads.h"
 #include "geoarc/error.h"
@@ -14,7 +15,7 @@
 namespace geoarc {
 namespace {
 
-constexpr double kSecondsPerPoint = 6e-9;
+constexpr double kSecondsPerPoint = 9e-9;
 constexpr double kSecondsPerValue = 30e-9;
 constexpr double kSecondsPerPiece = 70e-9;
 
@@ -43,21 +44,21 @@ class Store {
     Store added = *this;
     const auto compute = [&](Batch& batch) {
       const Slice& slice = batch.slice();
-      return run(batch, [&](auto& exec) { return pipeline(exec, job_, slice); });
+      return batch.run([&](auto& exec) { return pipeline(exec, job_, slice); });
     };
     in_batches(*engine_, input, plan, shares, compute,
-               [&](const Partial<Total>& part, const Slice&) { added.add(part); });
+               [&](const KeyTotals<Total>& part, const Slice&) { added.add(part); });
     *this = std::move(added);
   }
 
   void add_contacts(const IntersectJob& contacts, const Shares& shares) {
     Store added = *this;
     const auto search = [&](Batch& batch, const IntersectJob& piece) {
-      return run(batch, [&](auto& exec) { return run_bin_contacts(exec, job_, piece); });
+      return batch.run([&](auto& exec) { return run_bin_contacts(exec, job_, piece); });
     };
     contacts_in_batches(*engine_, contacts, shares, false, search,
-                        [&](const std::vector<Partial<Total>>& parts, const FeatureRange&) {
-                          for (const Partial<Total>& part : parts) added.add(part);
+                        [&](const std::vector<KeyTotals<Total>>& parts, const FeatureRange&) {
+                          for (const KeyTotals<Total>& part : parts) added.add(part);
                         });
     *this = std::move(added);
   }
@@ -88,7 +89,7 @@ class Store {
         !std::ranges::all_of(part.keys, [&](std::uint64_t key) { return is_key(key); })) {
       throw InputError(kDamaged);
     }
-    add({part, Memory::kHost});
+    add(part);
   }
 
   std::size_t occupied_cells() {
@@ -99,11 +100,12 @@ class Store {
     if constexpr (std::is_same_v<Total, ValueTotal>) {
       return value_cells(*engine_, on_host());
     } else if constexpr (std::is_same_v<Total, FixedAngle>) {
-      const Partial<Total> all = merged();
+      const KeyTotals<Total> all = merged();
       if (all.size() == 0) return {};
-      return finish(all.memory, "round", [&](auto& exec) { return run_length_cells(exec, all, radius_m); });
+      return finish(all.keys.memory(), "round",
+                    [&](auto& exec) { return run_length_cells(exec, all, radius_m); });
     } else {
-      const KeyTotals<Total> all = on_host();
+      const KeyTotals<Total> all = engine_->options().result_memory == Memory::kHost ? on_host() : merged();
       Cells counts;
       counts.id = all.keys;
       counts.count = all.totals;
@@ -113,11 +115,6 @@ class Store {
 
  private:
   static constexpr std::size_t kRowBytes = sizeof(std::uint64_t) + sizeof(Total);
-
-  template <class Pipeline>
-  static Partial<Total> run(Batch& batch, const Pipeline& pipeline) {
-    return {batch.run(pipeline), batch.device() == Device::kGpu ? Memory::kDevice : Memory::kHost};
-  }
 
   // Runs where the totals are.
   template <class Pipeline>
@@ -132,30 +129,29 @@ class Store {
   }
 
   // On a copy of the list, so that a failure leaves the totals as they were.
-  void add(const Partial<Total>& part) {
-    std::vector<Partial<Total>> parts = parts_;
+  void add(const KeyTotals<Total>& part) {
+    std::vector<KeyTotals<Total>> parts = parts_;
     if (part.size() > 0) parts.push_back(part);
     while (worth_merging(parts)) merge_last_two(parts);
     parts_ = std::move(parts);
   }
 
-  void merge_last_two(std::vector<Partial<Total>>& parts) {
-    Partial<Total>& before = parts[parts.size() - 2];
-    const Memory memory = std::max(before.memory, parts.back().memory);
-    before = {finish(memory, "merge", [&](auto& exec) { return run_merge(exec, before, parts.back()); }),
-              memory};
+  void merge_last_two(std::vector<KeyTotals<Total>>& parts) {
+    KeyTotals<Total>& before = parts[parts.size() - 2];
+    const Memory memory = std::max(before.keys.memory(), parts.back().keys.memory());
+    before = finish(memory, "merge", [&](auto& exec) { return run_merge(exec, before, parts.back()); });
     parts.pop_back();
   }
 
-  Partial<Total> merged() {
+  KeyTotals<Total> merged() {
     while (parts_.size() > 1) merge_last_two(parts_);
-    return parts_.empty() ? Partial<Total>() : parts_.front();
+    return parts_.empty() ? KeyTotals<Total>() : parts_.front();
   }
 
   KeyTotals<Total> on_host() {
-    Partial<Total> all = merged();
-    if (all.memory == Memory::kHost) return all;
-    return finish(all.memory, "download", [&](auto& exec) {
+    KeyTotals<Total> all = merged();
+    if (all.keys.memory() == Memory::kHost) return all;
+    return finish(all.keys.memory(), "download", [&](auto& exec) {
       return KeyTotals<Total>{exec.start_download(all.keys), exec.download(all.totals)};
     });
   }
@@ -175,7 +171,7 @@ class Store {
 
   Engine* engine_;
   BinJob job_;
-  std::vector<Partial<Total>> parts_;
+  std::vector<KeyTotals<Total>> parts_;
 };
 
 // In the order of Binned.
@@ -266,7 +262,8 @@ std::size_t Bins::occupied_cells() {
 
 Cells Bins::cells(double radius_m) {
   require_valid(Sphere{.radius_m = radius_m});
-  return std::visit([&](auto& store) { return store.cells(radius_m); }, state_->any);
+  return as_result(state_->engine,
+                   std::visit([&](auto& store) { return store.cells(radius_m); }, state_->any));
 }
 
 Cells bin(Engine& engine, const Points& points, const Grid& grid) {

@@ -11,12 +11,6 @@
 
 namespace geoarc {
 
-// Unrounded totals by cell or, for values, by cell and slot.
-template <class Total>
-struct Partial : KeyTotals<Total> {
-  Memory memory = Memory::kHost;
-};
-
 // Whether to merge the last two parts. Each part stays under half the size of the one before it, so they
 // are few, and a total is not moved again for every batch that follows it.
 template <class Part>
@@ -38,7 +32,7 @@ struct BinJob {
   }
 };
 
-// Totals are left in the executor's memory.
+// Totals are unrounded, by cell or, for values, by cell and slot. They are left in the executor's memory.
 template <class Exec>
 KeyTotals<std::uint64_t> run_bin_points(Exec& exec, const BinJob& job, const Points& points);
 
@@ -54,7 +48,7 @@ KeyTotals<FixedAngle> run_bin_lines(Exec& exec, const BinJob& job, const Lines& 
 
 // The parts may be on the host or in the executor's memory.
 template <class Exec, class Total>
-KeyTotals<Total> run_merge(Exec& exec, const Partial<Total>& a, const Partial<Total>& b);
+KeyTotals<Total> run_merge(Exec& exec, const KeyTotals<Total>& a, const KeyTotals<Total>& b);
 
 template <class Exec>
 Cells run_length_cells(Exec& exec, const KeyTotals<FixedAngle>& lengths, double radius_m);

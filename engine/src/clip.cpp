@@ -63,9 +63,9 @@ void clip_lines(Engine& engine, const Lines& lines, const Polygons& zones, const
   };
   in_batches(engine, lines, plan_for(workload, zones, 64, streams), stream.shares, compute,
              [&](const Visits& visits, const Slice& slice) {
-               shift(visits.entry.vertex, slice.first_vertex());
-               shift(visits.exit.vertex, slice.first_vertex());
-               stream.take(visits, slice.features());
+               shift(engine, visits.entry.vertex, slice.first_vertex());
+               shift(engine, visits.exit.vertex, slice.first_vertex());
+               stream.take(as_result(engine, visits), slice.features());
              });
 }
 
@@ -84,8 +84,8 @@ void clip_points(Engine& engine, const Points& points, const Polygons& zones,
   };
   in_batches(engine, points, plan_for(workload, zones, 32, streams), stream.shares, compute,
              [&](const PointsInZones& held, const Slice& slice) {
-               shift(held.point, slice.first_vertex());
-               stream.take(held, slice.features());
+               shift(engine, held.point, slice.first_vertex());
+               stream.take(as_result(engine, held), slice.features());
              });
 }
 
@@ -122,11 +122,7 @@ Visits clip(Engine& engine, const Lines& lines, const Polygons& zones, const Sph
   clip_lines(engine, lines, zones, sphere, collect_in(batches), false);
   ZoneTotals totals;
   for (const Visits& batch : batches) totals += batch.totals;
-  Visits all = joined(engine, std::move(batches), [](Visits& rows) {
-    const auto ends = [](VisitEnds& at) { return std::tie(at.vertex, at.fraction, at.lon, at.lat); };
-    return std::tuple_cat(std::tie(rows.zone, rows.number, rows.length_m, rows.entry_dist_m, rows.entry_from),
-                          ends(rows.entry), ends(rows.exit));
-  });
+  Visits all = joined(engine, std::move(batches));
   all.totals = std::move(totals);
   return all;
 }
@@ -134,8 +130,7 @@ Visits clip(Engine& engine, const Lines& lines, const Polygons& zones, const Sph
 PointsInZones clip(Engine& engine, const Points& points, const Polygons& zones) {
   std::vector<PointsInZones> batches;
   clip_points(engine, points, zones, collect_in(batches), false);
-  return joined(engine, std::move(batches),
-                [](PointsInZones& rows) { return std::tie(rows.point, rows.zone); });
+  return joined(engine, std::move(batches));
 }
 
 void clip(Engine& engine, const Lines& lines, const Polygons& zones, const Sphere& sphere,

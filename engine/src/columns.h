@@ -1,19 +1,37 @@
-// Putting the batches of a result together.
+// The columns of results: renumbering them, joining batches, and moving them to where the caller wants them.
 #pragma once
 
-#include <algorithm>
 #include <span>
+#include <tuple>
 #include <vector>
 
+#include "engine/src/result_columns.h"
 #include "engine/src/state.h"
 #include "geoarc/stream.h"
 
 namespace geoarc {
 
-// Turns a slice's numbers of vertices or points into the whole input's.
-inline void shift(const Column<std::int64_t>& numbers, std::int64_t first) {
-  if (first == 0) return;
-  for (std::int64_t& number : numbers) number += first;
+// Copies only the columns that are elsewhere.
+template <class Rows>
+Rows moved_to(Engine& engine, Rows rows, Memory memory) {
+  const auto move = [&](auto& column) {
+    if (column.memory() == memory) return;
+    column = column.empty() ? std::remove_reference_t<decltype(column)>(nullptr, 0, memory)
+                            : engine.copy(column, memory);
+  };
+  std::apply([&](auto&... columns) { (move(columns), ...); }, columns_of(rows));
+  return rows;
+}
+
+// Pipelines on the GPU leave nothing for this to do. Rows from the CPU, or from the host's own code, may.
+template <class Rows>
+Rows as_result(Engine& engine, Rows rows) {
+  return moved_to(engine, std::move(rows), engine.options().result_memory);
+}
+
+// Turns a slice's numbers of vertices, points or rows into the whole's.
+inline void shift(Engine& engine, const Column<std::int64_t>& numbers, std::int64_t first) {
+  engine.state().add_to_each(numbers, first);
 }
 
 // A stream that keeps its batches, for a call that returns them all.
@@ -22,30 +40,35 @@ Stream<Rows> collect_in(std::vector<Rows>& batches) {
   return {[&batches](const Rows& batch, const FeatureRange&) { batches.push_back(batch); }};
 }
 
-// The column that column_of(batch) picks from each batch, end to end. Each batch's own is released.
-template <class Rows, class ColumnOf>
-auto joined_column(Engine& engine, std::vector<Rows>& batches, const ColumnOf& column_of) {
-  using Joined = std::remove_reference_t<decltype(column_of(batches.front()))>;
+// One column of each batch, end to end. Each batch's own is released.
+template <std::size_t kColumn, class Rows, class T>
+void join_column(Engine& engine, std::vector<Rows>& batches, Memory memory, Column<T>& all) {
   std::size_t size = 0;
-  for (Rows& batch : batches) size += column_of(batch).size();
-  Joined all(engine.state().allocate_on_host(size * sizeof(*Joined().data())), size);
-  auto* next = all.data();
-  for (Rows& batch : batches) next = std::ranges::copy(std::exchange(column_of(batch), {}), next).out;
-  return all;
+  for (Rows& batch : batches) size += std::get<kColumn>(columns_of(batch)).size();
+  all = {engine.state().allocate(size * sizeof(T), memory), size, memory};
+  T* next = all.data();
+  for (Rows& batch : batches) {
+    const Column<T> own = std::exchange(std::get<kColumn>(columns_of(batch)), {});
+    engine.state().copy({std::as_bytes(std::span(own)), own.memory()}, next, memory);
+    next += own.size();
+  }
 }
 
-// Requires at least one batch. columns_of(rows) gives a tuple of references to all columns of a result.
-template <class Rows, class ColumnsOf>
-Rows joined(Engine& engine, std::vector<Rows> batches, const ColumnsOf& columns_of) {
+// Requires at least one batch. If it is the only one, it stays where it is.
+template <class Rows>
+Rows joined(Engine& engine, std::vector<Rows> batches, Memory memory) {
   if (batches.size() == 1) return batches.front();
   Rows all;
   const auto join = [&]<std::size_t... kColumn>(std::index_sequence<kColumn...>) {
-    ((std::get<kColumn>(columns_of(all)) = joined_column(
-          engine, batches, [&](Rows & batch) -> auto& { return std::get<kColumn>(columns_of(batch)); })),
-     ...);
+    (join_column<kColumn>(engine, batches, memory, std::get<kColumn>(columns_of(all))), ...);
   };
   join(std::make_index_sequence<std::tuple_size_v<decltype(columns_of(all))>>());
   return all;
+}
+
+template <class Rows>
+Rows joined(Engine& engine, std::vector<Rows> batches) {
+  return joined(engine, std::move(batches), engine.options().result_memory);
 }
 
 }  // namespace geoarc

@@ -38,14 +38,22 @@ void Engine::prepare(std::size_t expected_vertices) {
   const Workload workload{.thread_seconds = kSecondsPerVertex * static_cast<double>(expected_vertices),
                           .transfer_bytes = expected_vertices * sizeof(LonLat)};
   const std::lock_guard lock(state_->mutex_);
-  if (state_->gpu_would_pay(workload)) state_->try_to_start_gpu();
+  if (options().device != Device::kAuto || state_->gpu_is_missing_) return;
+  if (DeviceChoice().choose(workload, state_->machine()) == Device::kGpu) state_->try_to_start_gpu();
 }
 
 std::shared_ptr<void> Engine::allocate_bytes(std::size_t bytes) {
 #ifdef GEOARC_WITH_CUDA
-  if (options().device == Device::kGpu) return state_->gpu_->page_locked_pool().take(bytes);
+  if (options().device == Device::kGpu)
+    return state_->gpu_->page_locked_pool().take(bytes, Pool::For::kCaller);
 #endif
-  return state_->host_pool_->take(bytes);
+  return state_->host_pool_->take(bytes, Pool::For::kCaller);
+}
+
+std::shared_ptr<void> Engine::copy_bytes(View<const std::byte> from, Memory to) {
+  std::shared_ptr<void> block = state_->allocate(from.size(), to);
+  state_->copy(from, block.get(), to);
+  return block;
 }
 
 void Engine::trim() {

@@ -9,20 +9,22 @@ namespace {
 
 void find_rows(Engine& engine, const IntersectJob& job, const Stream<Contacts>& stream, bool streams) {
   const auto search = [](Batch& batch, const IntersectJob& piece) {
-    OrderedContacts found = batch.run([&](auto& exec) { return run_intersect(exec, piece); });
+    Contacts found = batch.run([&](auto& exec) { return run_intersect(exec, piece); });
     if (piece.is_one_of_several) batch.hold(2 * bytes_of(found));  // Merging takes as much again.
     return found;
   };
   contacts_in_batches(engine, job, stream.shares, streams, search,
-                      [&](std::vector<OrderedContacts> pieces, const FeatureRange& features) {
-                        stream.take(merge(engine, std::move(pieces)), features);
+                      [&](std::vector<Contacts> pieces, const FeatureRange& features) {
+                        Contacts rows = merge(engine, std::move(pieces));
+                        if (!job.options.order) rows.order = {};
+                        stream.take(as_result(engine, std::move(rows)), features);
                       });
 }
 
 Contacts rows_of(Engine& engine, const IntersectJob& job) {
   std::vector<Contacts> batches;
   find_rows(engine, job, collect_in(batches), false);
-  return concatenate(engine, std::move(batches));
+  return concatenate(engine, std::move(batches), engine.options().result_memory);
 }
 
 ContactCounts counts_of(Engine& engine, const IntersectJob& job, const Shares& shares) {

@@ -2,6 +2,7 @@
 // its executor.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -11,17 +12,24 @@
 
 namespace geoarc {
 
-struct Index::State {
-  Lines lines;
-  std::uint64_t engine_id;
-  Device device;
-  std::shared_ptr<const void> indexed;  // The back end's IndexedLines.
-};
-
 struct IndexJob {
-  const Lines& lines;
+  Lines lines;
   int input;  // For messages.
   bool with_slabs;
+};
+
+// A call makes the copy for its device if there is none yet. Calls on one engine take turns.
+struct Index::State {
+  struct Copy {
+    std::shared_ptr<const void> indexed;  // The back end's IndexedLines.
+    std::atomic<bool> is_made = false;
+  };
+
+  IndexJob job;
+  std::uint64_t engine_id;
+  mutable Copy on_cpu{}, on_gpu{};
+
+  Copy& on(Device device) const { return device == Device::kGpu ? on_gpu : on_cpu; }
 };
 
 struct Workload;
@@ -39,16 +47,11 @@ struct IntersectJob {
   bool is_one_of_several = false;  // Its rows will be merged with others.
 };
 
-struct OrderedContacts {
-  Contacts rows;
-  Column<std::uint64_t> order;  // Along A's arc, if they will be merged.
-};
+template <class Exec>
+void run_index(Exec& exec, const Index& index);
 
 template <class Exec>
-std::shared_ptr<const void> run_index(Exec& exec, const IndexJob& job);
-
-template <class Exec>
-OrderedContacts run_intersect(Exec& exec, const IntersectJob& job);
+Contacts run_intersect(Exec& exec, const IntersectJob& job);
 
 template <class Exec>
 ContactCounts run_count_contacts(Exec& exec, const IntersectJob& job);

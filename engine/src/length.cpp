@@ -40,8 +40,9 @@ void measure(Engine& engine, const Lines& lines, const LengthOptions& options, b
     batch.run([&](auto& exec) { run_check(exec, some); });
     return geodesic_lengths(engine, some, *options.ellipsoid, options.sphere.unit);
   };
-  in_batches(engine, lines, plan, stream.shares, compute,
-             [&](const Lengths& lengths, const Slice& slice) { stream.take(lengths, slice.features()); });
+  in_batches(engine, lines, plan, stream.shares, compute, [&](const Lengths& lengths, const Slice& slice) {
+    stream.take(as_result(engine, lengths), slice.features());
+  });
 }
 
 }  // namespace
@@ -51,8 +52,7 @@ Lengths length(Engine& engine, const Lines& lines, const LengthOptions& options)
   measure(engine, lines, options, true, collect_in(batches));
   Total total_m;
   for (const Lengths& batch : batches) total_m += batch.total_m;
-  Lengths all = joined(engine, std::move(batches),
-                       [](Lengths& rows) { return std::tie(rows.length_m, rows.azimuth1, rows.azimuth2); });
+  Lengths all = joined(engine, std::move(batches));
   all.total_m = total_m;
   return all;
 }

@@ -8,26 +8,11 @@
 namespace geoarc {
 namespace {
 
-template <class AnyContacts>
-auto row_columns(AnyContacts& rows) {
-  auto& measures = rows.measures;
-  return std::tie(rows.kind, rows.a_vertex, rows.b_vertex, rows.lon, rows.lat, measures.a_dist_m,
-                  measures.b_dist_m, measures.a_fraction, measures.b_fraction, measures.a_azimuth,
-                  measures.b_azimuth, measures.angle, measures.direction);
-}
-
-template <class AnyContacts>
-auto overlap_columns(AnyContacts& rows) {
-  auto& overlaps = rows.overlaps;
-  return std::tie(overlaps.row, overlaps.end_lon, overlaps.end_lat, overlaps.length_m, overlaps.a_last,
-                  overlaps.whole_ring);
-}
-
 // Row i becomes what row source[i] was.
 template <class T>
 void permute(Engine& engine, std::span<const std::size_t> source, Column<T>& column) {
   if (column.empty()) return;
-  const Column<T> permuted(engine.state().allocate_on_host(column.size() * sizeof(T)), column.size());
+  const Column<T> permuted(engine.state().allocate(column.size() * sizeof(T)), column.size());
   std::ranges::transform(source, permuted.begin(), [&](std::size_t row) { return column[row]; });
   column = permuted;
 }
@@ -44,34 +29,28 @@ void merge_ranges(std::size_t* rows, std::span<const std::size_t> bounds, const 
 
 }  // namespace
 
-Contacts concatenate(Engine& engine, std::vector<Contacts> batches) {
-  std::size_t before = 0;
+Contacts concatenate(Engine& engine, std::vector<Contacts> batches, Memory memory) {
+  std::int64_t before = 0;
   for (const Contacts& batch : batches) {
-    for (std::uint64_t& row : batch.overlaps.row) row += before;
-    before += batch.size();
+    const Column<std::uint64_t>& rows = batch.overlaps.row;
+    shift(engine, {rows.block(), rows.size(), rows.memory()}, before);
+    before += std::ssize(batch);
   }
-  return joined(engine, std::move(batches),
-                [](Contacts& rows) { return std::tuple_cat(row_columns(rows), overlap_columns(rows)); });
+  return joined(engine, std::move(batches), memory);
 }
 
-Contacts merge(Engine& engine, std::vector<OrderedContacts> pieces) {
-  std::erase_if(pieces, [](const OrderedContacts& piece) { return piece.rows.size() == 0; });
-  if (pieces.size() <= 1) return pieces.empty() ? Contacts() : pieces.front().rows;
-  const auto order = joined_column(
-      engine, pieces, [](OrderedContacts & piece) -> auto& { return piece.order; });
-  std::vector<Contacts> unmerged;
+// On the host: tiles are for inputs that outgrow the GPU, and their rows are merged only once.
+Contacts merge(Engine& engine, std::vector<Contacts> pieces) {
+  std::erase_if(pieces, [](const Contacts& piece) { return piece.size() == 0; });
+  if (pieces.size() <= 1) return pieces.empty() ? Contacts() : pieces.front();
   std::vector<std::size_t> bounds{0};
-  for (OrderedContacts& piece : pieces) {
-    bounds.push_back(bounds.back() + piece.rows.size());
-    unmerged.push_back(std::exchange(piece.rows, {}));
-  }
-  Contacts all = concatenate(engine, std::move(unmerged));
+  for (const Contacts& piece : pieces) bounds.push_back(bounds.back() + piece.size());
+  Contacts all = concatenate(engine, std::move(pieces), Memory::kHost);
 
-  const Column<std::size_t> source(engine.state().allocate_on_host(all.size() * sizeof(std::size_t)),
-                                   all.size());
+  const Column<std::size_t> source(engine.state().allocate(all.size() * sizeof(std::size_t)), all.size());
   std::iota(source.begin(), source.end(), 0);
   merge_ranges(source.data(), bounds, [&](std::size_t one, std::size_t other) {
-    return std::tie(all.a_vertex[one], order[one]) < std::tie(all.a_vertex[other], order[other]);
+    return std::tie(all.a_vertex[one], all.order[one]) < std::tie(all.a_vertex[other], all.order[other]);
   });
   std::apply([&](auto&... columns) { (permute(engine, source, columns), ...); }, row_columns(all));
 
@@ -89,10 +68,9 @@ Contacts merge(Engine& engine, std::vector<OrderedContacts> pieces) {
   return all;
 }
 
-std::size_t bytes_of(const OrderedContacts& piece) {
-  return std::apply(
-      [](const auto&... columns) { return ((columns.size() * sizeof(*columns.data())) + ...); },
-      std::tuple_cat(row_columns(piece.rows), overlap_columns(piece.rows), std::tie(piece.order)));
+std::size_t bytes_of(Contacts piece) {
+  return std::apply([](const auto&... columns) { return ((columns.size() * sizeof(*columns.data())) + ...); },
+                    columns_of(piece));
 }
 
 }  // namespace geoarc

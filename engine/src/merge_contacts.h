@@ -8,11 +8,11 @@
 namespace geoarc {
 
 // Batches that follow each other along A. Requires at least one.
-Contacts concatenate(Engine& engine, std::vector<Contacts> batches);
+Contacts concatenate(Engine& engine, std::vector<Contacts> batches, Memory memory);
 
-// One batch against successive tiles of B. Requires at least one.
-Contacts merge(Engine& engine, std::vector<OrderedContacts> pieces);
+// One batch against successive tiles of B, each with its order. Requires at least one.
+Contacts merge(Engine& engine, std::vector<Contacts> pieces);
 
-std::size_t bytes_of(const OrderedContacts& piece);
+std::size_t bytes_of(Contacts piece);
 
 }  // namespace geoarc

@@ -22,14 +22,15 @@ void find_feet(Engine& engine, const NearestJob& job, const Stream<Feet>& stream
   if (!(job.options.within_m >= 0)) throw UsageError("the greatest distance must be 0 or more metres");
   BatchPlan plan{.whole = {.thread_seconds = kSecondsPerPoint * static_cast<double>(job.points.size()),
                            .transfer_bytes = kBytesPerRow * job.points.size(),
-                           .round_trips = 8},
+                           .round_trips = 8,
+                           .longest_walks_s = job.each_feature ? 0 : 1.5e-3},
                  .bytes_per_weight = kWorkingBytesPerPoint,
                  .shared_bytes = index_bytes(job.lines.lines()),
                  .streams = streams};
   plan.least_budget = job.lines.index() != nullptr ? 0 : 2 * plan.shared_bytes;
   plan.whole.add_input(job.points.coordinates);
   add_operand(plan.whole, engine, job.lines);
-  require_valid(job.lines.lines());
+  if (job.lines.index() == nullptr) require_valid(job.lines.lines());
   SharedOperand shared(job.lines, 1);
   const auto compute = [&](Batch& batch) {
     const Operand lines = shared.for_batch(batch);
@@ -39,18 +40,15 @@ void find_feet(Engine& engine, const NearestJob& job, const Stream<Feet>& stream
     });
   };
   in_batches(engine, job.points, plan, stream.shares, compute, [&](const Feet& feet, const Slice& slice) {
-    shift(feet.point, slice.first_vertex());
-    stream.take(feet, slice.features());
+    shift(engine, feet.point, slice.first_vertex());
+    stream.take(as_result(engine, feet), slice.features());
   });
 }
 
 Feet feet_of(Engine& engine, const NearestJob& job) {
   std::vector<Feet> batches;
   find_feet(engine, job, collect_in(batches), false);
-  return joined(engine, std::move(batches), [](Feet& feet) {
-    return std::tie(feet.point, feet.b_vertex, feet.distance_m, feet.lon, feet.lat, feet.side, feet.b_dist_m,
-                    feet.b_fraction);
-  });
+  return joined(engine, std::move(batches));
 }
 
 // Each point is a feature.

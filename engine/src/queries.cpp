@@ -59,7 +59,7 @@ void all(Engine& engine, const Query& query, const std::array<View<const LonLat>
     workload.add_input(input);
   }
   const auto refusal = engine.state().run(workload, [&]<class Exec>(Exec& exec) {
-    const bool staged = engine.state().running_on() == Device::kGpu && out.memory == Memory::kHost;
+    const bool staged = Exec::kDevice == Device::kGpu && out.memory == Memory::kHost;
     return QueryRunner<Exec, Query>::all(exec, query, inputs, out, staged);
   });
   if (refusal) refuse(query, refusal->points, refusal->index);

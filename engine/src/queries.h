@@ -26,7 +26,7 @@ struct QueryRunner {
 
   // `staged`: kernels cannot write to `out` themselves.
   static std::optional<Refusal<Query>> all(Exec& exec, const Query& query, const Inputs& inputs,
-                                           std::span<Answer> out, bool staged);
+                                           View<Answer> out, bool staged);
 };
 
 }  // namespace geoarc

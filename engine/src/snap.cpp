@@ -3,6 +3,7 @@
 #include <string>
 
 #include "engine/src/arguments.h"
+#include "engine/src/columns.h"
 #include "engine/src/snap_job.h"
 #include "engine/src/state.h"
 #include "geoarc/error.h"
@@ -25,7 +26,8 @@ Snapped snap(Engine& engine, const Points& a, const Points& b, const SnapOptions
                     .round_trips = 10};
   workload.add_input(a.coordinates);
   workload.add_input(b.coordinates);
-  return engine.state().run(workload, [&](auto& exec) { return run_snap(exec, a, b, options); });
+  return as_result(engine,
+                   engine.state().run(workload, [&](auto& exec) { return run_snap(exec, a, b, options); }));
 }
 
 }  // namespace geoarc

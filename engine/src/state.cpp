@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <string>
 
+#include "geoarc/batch.h"
 #include "geoarc/error.h"
 #include "geoarc/memory.h"
+#include "kernels/executor/gpu.h"
 
 namespace geoarc {
 namespace {
@@ -33,17 +36,27 @@ Simd widest_simd_up_to([[maybe_unused]] Simd limit) {
   return Simd::kPortable;
 }
 
+// It takes some 30 microseconds. The fastest of several tries is one that nothing interrupted.
+double measure_cpu_slowness(Simd simd) {
+  constexpr std::size_t kPairs = 256;
+  const std::vector<LonLat> from(kPairs, {8.57, 50.03});
+  const std::vector<LonLat> to(kPairs, {-73.78, 40.64});
+  std::vector<double> distances_m(kPairs);
+  Engine one_thread({.device = Device::kCpu, .threads = 1, .max_simd = simd});
+  std::chrono::duration<double> fastest = std::chrono::seconds(1);
+  for (int attempt = 0; attempt < 6; ++attempt) {
+    const auto start = std::chrono::steady_clock::now();
+    distance(one_thread, from, to, distances_m);
+    fastest = std::min<std::chrono::duration<double>>(fastest, std::chrono::steady_clock::now() - start);
+  }
+  return fastest.count() / kPairs / 17e-9;
+}
+
 }  // namespace
 
 Simd widest_simd() {
   static const Simd widest = widest_simd_up_to(Simd::kAvx512);
   return widest;
-}
-
-void Workload::bind(Device device) {
-  if (bound_to && *bound_to != device)
-    throw UsageError("one input is on the GPU, and another's index on the CPU");
-  bound_to = device;
 }
 
 Engine::State::State(const EngineOptions& options)
@@ -52,11 +65,14 @@ Engine::State::State(const EngineOptions& options)
       threads_(options.threads != 0 ? options.threads : available_threads()),
       simd_(widest_simd_up_to(options.max_simd)),
       host_pool_(make_host_pool()),
-      host_budget_(options.memory_bytes != 0 ? options.memory_bytes : memory_cap() / 2) {
+      host_budget_(options.memory_bytes != 0 ? options.memory_bytes : memory_cap() / 2),
+      gpu_is_missing_(!built_with_cuda()) {
   host_pool_->set_capacity(host_budget_);
   if (options.threads < 0 || options.threads > kMostThreads) {
     throw UsageError("the number of threads must be from 0 (all) to " + std::to_string(kMostThreads));
   }
+  if (options.result_memory == Memory::kDevice && options.device != Device::kGpu)
+    throw UsageError("results can stay on the GPU only in an engine for Device::kGpu");
   if (options.device == Device::kGpu) start_gpu();
 }
 
@@ -83,22 +99,22 @@ bool Engine::State::try_to_start_gpu() {
   return !gpu_is_missing_;
 }
 
-// The constants were measured on an H100's host: see docs/performance.md.
-bool Engine::State::gpu_would_pay([[maybe_unused]] const Workload& workload) const {
-#ifdef GEOARC_WITH_CUDA
-  constexpr double kStartSeconds = 0.35;
-  constexpr double kRoundTripSeconds = 25e-6;
-  constexpr double kPageableBytesPerSecond = 20e9;
-  constexpr double kThreadsPerMultiprocessor = 1.5;  // Where doubles run at half the speed of floats.
-  if (options_.device != Device::kAuto || gpu_is_missing_) return false;
-  const double multiprocessors = gpu_ ? gpu_->multiprocessors() * 2.0 / gpu_->float_to_double_speed() : 100;
-  const double gpu_seconds = (gpu_ ? 0 : kStartSeconds) + workload.round_trips * kRoundTripSeconds +
-                             static_cast<double>(workload.transfer_bytes) / kPageableBytesPerSecond +
-                             workload.thread_seconds / (kThreadsPerMultiprocessor * multiprocessors);
-  return gpu_seconds < workload.thread_seconds / threads_;
-#else
-  return false;
-#endif
+Machine Engine::State::machine() {
+  if (!cpu_slowness_) cpu_slowness_ = measure_cpu_slowness(simd_);
+  Machine machine{.threads = threads_, .cpu_slowness = *cpu_slowness_, .gpu_is_started = gpu_ != nullptr};
+  if (gpu_) {
+    machine.multiprocessors = gpu_->multiprocessors();
+    machine.float_to_double_speed = gpu_->float_to_double_speed();
+  }
+  return machine;
+}
+
+Device Engine::State::choose_by_time(const Workload& workload) {
+  constexpr double kLessThanOneLaunchSeconds = 5e-6;
+  const bool is_tiny = workload.thread_seconds < kLessThanOneLaunchSeconds && workload.to_index_on_cpu == 0;
+  if (is_tiny || gpu_is_missing_ || choice_.choose(workload, machine()) == Device::kCpu) return Device::kCpu;
+  // Once it has started, its real speed is known.
+  return gpu_ ? Device::kGpu : (try_to_start_gpu() ? choice_.choose(workload, machine()) : Device::kCpu);
 }
 
 Device Engine::State::choose(const Workload& workload) {
@@ -108,10 +124,7 @@ Device Engine::State::choose(const Workload& workload) {
     start_gpu();
   }
   if (workload.bound_to) return *workload.bound_to;
-  if (options_.device != Device::kAuto) return options_.device;
-  // Once it has started, its real speed is known.
-  return gpu_would_pay(workload) && try_to_start_gpu() && gpu_would_pay(workload) ? Device::kGpu
-                                                                                  : Device::kCpu;
+  return options_.device == Device::kAuto ? choose_by_time(workload) : options_.device;
 }
 
 Device Engine::State::device_for(const Workload& workload) {
@@ -130,10 +143,11 @@ void Engine::State::count_batch() {
 
 std::future<Column<LonLat>> Engine::State::start_upload([[maybe_unused]] std::span<const LonLat> vertices) {
 #ifdef GEOARC_WITH_CUDA
-  // Between calls no kernel is queued, so any block from the pool is free for another stream.
   const Call call(*this, {.bound_to = Device::kGpu, .continues = true});
+  gpu_->wait();  // The caller's kernels may still read a result's block that is back in the pool.
   if (!uploader_) uploader_ = std::make_shared<Gpu>(nullptr, threads_);
-  const Column<LonLat> uploaded(gpu_->device_pool().take(vertices.size_bytes()), vertices.size());
+  const Column<LonLat> uploaded(gpu_->device_pool().take(vertices.size_bytes()), vertices.size(),
+                                Memory::kDevice);
   return std::async(std::launch::async, [this, vertices, uploaded] {
     const std::lock_guard lock(upload_mutex_);
     uploader_->make_current();
@@ -144,6 +158,46 @@ std::future<Column<LonLat>> Engine::State::start_upload([[maybe_unused]] std::sp
 #else
   return {};
 #endif
+}
+
+void Engine::State::with_gpu([[maybe_unused]] const std::function<void(Gpu&)>& work) {
+  const Call call(*this, {.bound_to = Device::kGpu, .continues = true});
+#ifdef GEOARC_WITH_CUDA
+  work(*gpu_);
+  gpu_->wait();
+#endif
+}
+
+std::shared_ptr<void> Engine::State::allocate(std::size_t bytes, Memory memory) {
+  if (memory == Memory::kHost) return host_pool_->take(bytes, Pool::For::kCaller);
+  std::shared_ptr<void> block;
+  with_gpu([&](Gpu& gpu) { block = gpu.device_pool().take(bytes); });
+  return block;
+}
+
+void Engine::State::copy(View<const std::byte> from, void* to, Memory to_memory) {
+  if (from.memory == Memory::kHost && to_memory == Memory::kHost) {
+    std::ranges::copy(from, static_cast<std::byte*>(to));
+    return;
+  }
+  with_gpu([&]([[maybe_unused]] Gpu& gpu) {
+#ifdef GEOARC_WITH_CUDA
+    gpu.upload(from.data(), from.size(), to);
+#endif
+  });
+}
+
+void Engine::State::add_to_each(View<std::int64_t> numbers, std::int64_t amount) {
+  if (amount == 0) return;
+  if (numbers.memory == Memory::kHost) {
+    for (std::int64_t& number : numbers) number += amount;
+    return;
+  }
+  with_gpu([&]([[maybe_unused]] Gpu& gpu) {
+#ifdef GEOARC_WITH_CUDA
+    gpu.add_to_each(numbers.data(), numbers.size(), amount);
+#endif
+  });
 }
 
 Engine::State::Call::Call(State& state, const Workload& workload)
@@ -168,6 +222,7 @@ Engine::State::Call::Call(State& state, const Workload& workload)
 Engine::State::Call::~Call() {
   CallReport& report = state_.report_;
   report.stages = clock_.take_stages();
+  report.longest_launch_s = std::max(report.longest_launch_s, clock_.longest_launch_s());
   std::size_t peak_bytes = state_.host_pool_->end_call().peak_bytes;
 #ifdef GEOARC_WITH_CUDA
   if (device() == Device::kGpu) {

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 
+#include "engine/src/device_choice.h"
 #include "geoarc/engine.h"
 #include "geoarc/geometry.h"
 #include "kernels/executor/cpu_executor.h"
@@ -17,30 +18,6 @@
 namespace geoarc {
 
 class Gpu;
-
-// What Device::kAuto decides by. Estimates within a factor of two will do.
-struct Workload {
-  double thread_seconds = 0;         // On one CPU thread.
-  std::size_t transfer_bytes = 0;    // To the GPU and back.
-  int round_trips = 1;               // How often the host waits for the GPU.
-  std::optional<Device> bound_to{};  // Where inputs or a kept index already are.
-
-  // For one step of a longer call:
-  bool continues = false;             // It adds to the last step's report.
-  std::size_t host_limit = SIZE_MAX;  // It throws OverLimit rather than take more pooled host memory.
-  double done_before = 0;             // For progress.
-  std::size_t* peak_bytes = nullptr;  // Raised to what it took on its device.
-
-  template <class T>
-  void add_input(View<T> elements) {
-    if (elements.memory == Memory::kDevice) {
-      bind(Device::kGpu);
-    } else {
-      transfer_bytes += elements.size_bytes();
-    }
-  }
-  void bind(Device device);
-};
 
 Simd widest_simd();
 
@@ -81,10 +58,11 @@ class Engine::State {
   // Copies to the GPU on a thread and a stream of its own, while calls run.
   std::future<Column<LonLat>> start_upload(std::span<const LonLat> vertices);
 
-  std::shared_ptr<void> allocate_on_host(std::size_t bytes) { return host_pool_->take(bytes); }
+  // For the columns of results, outside run(). Each is complete on return.
+  std::shared_ptr<void> allocate(std::size_t bytes, Memory memory = Memory::kHost);
+  void copy(View<const std::byte> from, void* to, Memory to_memory);
+  void add_to_each(View<std::int64_t> numbers, std::int64_t amount);
 
-  // Inside run(): the device that was picked.
-  Device running_on() const { return report_.device; }
   // Tells this engine from every other, past and present.
   std::uint64_t id() const { return id_; }
 
@@ -117,7 +95,7 @@ class Engine::State {
     Call call(*this, workload);
 #ifdef GEOARC_WITH_CUDA
     if (call.device() == Device::kGpu) {
-      CudaExecutor exec(*gpu_, options_.batch_size, call.clock(), call.watch());
+      CudaExecutor exec(*gpu_, options_.batch_size, call.clock(), call.watch(), options_.result_memory);
       return pipeline(exec);
     }
 #endif
@@ -128,8 +106,10 @@ class Engine::State {
     });
   }
 
+  void with_gpu(const std::function<void(Gpu&)>& work);
   Device choose(const Workload& workload);
-  bool gpu_would_pay(const Workload& workload) const;
+  Device choose_by_time(const Workload& workload);
+  Machine machine();
   void start_gpu();
   bool try_to_start_gpu();
 
@@ -142,7 +122,9 @@ class Engine::State {
   std::shared_ptr<Gpu> gpu_, uploader_;
   std::mutex upload_mutex_;
   std::size_t host_budget_, gpu_budget_ = 0;
-  bool gpu_is_missing_ = false;
+  bool gpu_is_missing_;
+  DeviceChoice choice_;
+  std::optional<double> cpu_slowness_;
   CallReport report_;
 };
 

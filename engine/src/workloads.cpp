@@ -10,7 +10,6 @@
 namespace geoarc {
 namespace {
 
-constexpr double kIndexSecondsPerVertex = 8e-9;
 constexpr double kSelfSearchSecondsPerVertex = 15e-9;
 constexpr double kSecondsPerRow = 120e-9;
 constexpr std::size_t kBytesPerRow = 33;
@@ -63,7 +62,12 @@ void add_operand(Workload& workload, const Engine& engine, const Operand& operan
   if (const Index* index = operand.index()) {
     if (index->state().engine_id != engine.state().id())
       throw UsageError("an index serves only the engine that built it");
-    workload.bind(index->state().device);
+    const Device lacking = index->state().on_gpu.is_made ? Device::kCpu : Device::kGpu;
+    if (index->state().on(lacking).is_made) return;
+    if (engine.options().device != Device::kAuto || operand.lines().vertices.memory == Memory::kDevice)
+      return workload.bind(lacking == Device::kCpu ? Device::kGpu : Device::kCpu);
+    (lacking == Device::kCpu ? workload.to_index_on_cpu : workload.to_index_on_gpu) +=
+        operand.lines().vertices.size();
     return;
   }
   require_offsets(operand.lines());
@@ -80,8 +84,9 @@ Workload checked_workload(const Engine& engine, const IntersectJob& job) {
   if (engine.options().device != Device::kAuto || workload.bound_to) return workload;
   // Lines of lengths a and b, strewn at random over the globe, cross a b / (2 pi^2) times. Real ones cluster.
   constexpr double kClustering = 3;
-  const double a = rough_length(job.a.lines());
-  const double b = job.b != nullptr ? rough_length(job.b->lines()) : a / 2;
+  const bool b_is_small = job.b != nullptr && job.b->lines().vertices.size() < kFewVertices;
+  const double a = b_is_small ? 0 : rough_length(job.a.lines());
+  const double b = job.b != nullptr && a != 0 ? rough_length(job.b->lines()) : a / 2;
   const double rows = kClustering * a * b / (2 * std::numbers::pi * std::numbers::pi);
   const std::size_t searched_twice = job.b == nullptr ? job.a.lines().vertices.size() : 0;
   workload.thread_seconds +=

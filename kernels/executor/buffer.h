@@ -18,15 +18,15 @@ using Buffer = Column<T>;
 template <class T>
 Buffer<T> slice(const Buffer<T>& whole, std::size_t first, std::size_t count) {
   return {std::shared_ptr<void>(whole.block(), const_cast<std::remove_const_t<T>*>(whole.data() + first)),
-          count};
+          count, whole.memory()};
 }
 
 // Owns nothing.
 template <class T>
-Buffer<T> borrow(std::span<T> elements) {
+Buffer<T> borrow(View<T> elements) {
   return {
       std::shared_ptr<void>(std::shared_ptr<void>(), const_cast<std::remove_const_t<T>*>(elements.data())),
-      elements.size()};
+      elements.size(), elements.memory};
 }
 
 // A growing list that kernels append to, in no particular order: see Executor::emit.
@@ -58,12 +58,21 @@ struct Queue {
   }
 };
 
+// After a kernel has counted what it added to each queue: true, and they keep it, if all had the room.
+template <class Exec, class... T>
+bool make_room_or_keep(Exec& exec, const unsigned long long* added, Queue<T>&... queues) {
+  const unsigned long long* next = added;
+  const bool fitted = ((*next++ <= queues.room()) && ...);
+  ((fitted ? void(queues.size += *added++) : queues.make_room(exec, *added++)), ...);
+  return fitted;
+}
+
 // A kernel's end of a queue. Items past the capacity are counted but not stored, and the kernel is run again.
 template <class T>
 class Sink {
  public:
-  Sink(T* items, std::size_t capacity, unsigned long long* count, bool shared)
-      : items_(items), capacity_(capacity), count_(count), shared_(shared) {}
+  Sink(T* items, std::size_t capacity, unsigned long long* count)
+      : items_(items), capacity_(capacity), count_(count) {}
 
   // Room for `count` items, fewer than 128, or null.
   GEOARC_INLINE T* claim(unsigned count) const {
@@ -93,7 +102,6 @@ class Sink {
     if ((peers & lower) == 0 && total != 0) first = atomicAdd(count_, total);
     return __shfl_sync(peers, first, __ffs(peers) - 1) + before;
 #else
-    if (shared_) return __atomic_fetch_add(count_, count, __ATOMIC_RELAXED);
     return (*count_ += count) - count;
 #endif
   }
@@ -101,7 +109,6 @@ class Sink {
   T* items_;
   std::size_t capacity_;
   unsigned long long* count_;
-  bool shared_;
 };
 
 // Ordered by major, then minor.

@@ -21,6 +21,7 @@ namespace geoarc {
 template <Simd kSimd>
 class CpuExecutor {
  public:
+  static constexpr Device kDevice = Device::kCpu;
   // Items that one thread takes at a time, unless a call says that they are heavier than about 10 ns each.
   static constexpr std::size_t kGrain = 4096;
   // Consecutive items that should share a thread, where they can share work such as a bisection.
@@ -62,6 +63,11 @@ class CpuExecutor {
   // A buffer where host code can read it, once wait() has returned.
   template <class T>
   Column<T> start_download(const Buffer<T>& buffer) const {
+    return buffer;
+  }
+  // The same for a result's column, unless the engine leaves those on the device.
+  template <class T>
+  Column<T> start_result(const Buffer<T>& buffer) const {
     return buffer;
   }
   void wait() const {}
@@ -124,7 +130,12 @@ class CpuExecutor {
   // If f has look_ahead(i), the CPU calls that first, to fetch what later items will read.
   template <class F, class... T>
   void emit(std::size_t count, const F& f, Queue<T>&... queues) const {
-    emit_in_turn(count, f, std::index_sequence_for<T...>(), queues...);
+    if (threads_ > 1 && count > kGrain)
+      return emit_on_threads(count, f, std::index_sequence_for<T...>(), queues...);
+    for (std::size_t begin = 0; begin < count; begin += kGrain) {
+      if (watch_ != nullptr) watch_->poll();
+      emit_range(begin, std::min(count, begin + kGrain), f, std::index_sequence_for<T...>(), queues...);
+    }
   }
 
   // Calls consume(rank, item) for every item of the pieces, where key_of(item) is a SortKey that gives the
@@ -194,24 +205,42 @@ class CpuExecutor {
   }
 
   template <class F, class... T, std::size_t... kQueue>
-  void emit_in_turn(std::size_t count, const F& f, std::index_sequence<kQueue...>,
-                    Queue<T>&... queues) const {
+  [[gnu::noinline]] void emit_range(std::size_t begin, std::size_t end, const F& f,
+                                    std::index_sequence<kQueue...>, Queue<T>&... queues) const {
+    const F local = f;
     for (bool fitted = false; !fitted;) {
       unsigned long long added[sizeof...(T)] = {};
-      const bool shared = threads_ > 1 && count > kGrain;
-      for_ranges(count, kGrain, [&](std::size_t begin, std::size_t end, int) {
-        const F local = f;
-        const std::tuple sinks{
-            Sink<T>(queues.storage.data() + queues.size, queues.room(), added + kQueue, shared)...};
-        for (std::size_t i = begin; i < end; ++i) {
-          if constexpr (requires { local.look_ahead(i); }) local.look_ahead(i);
-          local(i, std::get<kQueue>(sinks)...);
-        }
-      });
-      fitted = ((added[kQueue] <= queues.room()) && ...);
-      (queues.make_room(*this, added[kQueue]), ...);
-      if (fitted) ((queues.size += added[kQueue]), ...);
+      const std::tuple sinks{Sink<T>(queues.storage.data() + queues.size, queues.room(), added + kQueue)...};
+      for (std::size_t i = begin; i < end; ++i) {
+        if constexpr (requires { local.look_ahead(i); }) local.look_ahead(i);
+        local(i, std::get<kQueue>(sinks)...);
+      }
+      fitted = make_room_or_keep(*this, added, queues...);
     }
+  }
+
+  // Each thread gathers a range's items apart, since a counter that all share would be the whole cost.
+  template <class F, class... T, std::size_t... kQueue>
+  void emit_on_threads(std::size_t count, const F& f, std::index_sequence<kQueue...> each,
+                       Queue<T>&... queues) const {
+    std::vector<std::tuple<Queue<T>...>> apart(threads_);
+    for (bool fitted = false; !fitted;) {
+      unsigned long long added[sizeof...(T)] = {};
+      for_ranges(count, kGrain, [&](std::size_t begin, std::size_t end, int thread) {
+        auto& own = apart[thread];
+        (std::get<kQueue>(own).make_room(*this, kGrain), ...);
+        emit_range(begin, end, f, each, std::get<kQueue>(own)...);
+        (hand_in(std::get<kQueue>(own), queues, added[kQueue]), ...);
+      });
+      fitted = make_room_or_keep(*this, added, queues...);
+    }
+  }
+
+  template <class T>
+  static void hand_in(Queue<T>& own, const Queue<T>& all, unsigned long long& added) {
+    const std::size_t count = std::exchange(own.size, 0);
+    const std::size_t first = __atomic_fetch_add(&added, count, __ATOMIC_RELAXED);
+    if (first + count <= all.room()) std::copy_n(own.data(), count, all.storage.data() + all.size + first);
   }
 
   Pool* pool_;

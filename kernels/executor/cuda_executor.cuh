@@ -13,8 +13,12 @@ namespace geoarc {
 namespace launches {
 
 inline constexpr unsigned kThreads = 128;
-// Longer loops are cut into several launches, so that none outlasts a display's watchdog.
-inline constexpr std::size_t kMostItems = std::size_t{1} << 25;
+
+// Longer loops are cut into several launches, so that none outlasts a display's watchdog. The heavier the
+// items are, the smaller the grain that their loop names for the CPU.
+constexpr std::size_t most_items(std::size_t grain) {
+  return std::size_t{1} << (grain == CudaExecutor::kGrain ? 25 : (grain > 1 ? 22 : 19));
+}
 
 template <class F, class... Arguments>
 __global__ void __launch_bounds__(kThreads)
@@ -79,37 +83,82 @@ struct ConsumeInOrder {
   __device__ void operator()(std::size_t rank) const { consume(rank, items[order[rank]]); }
 };
 
+// Items whose major keys tie with no more others than this are ranked by counting.
+inline constexpr std::size_t kLongestTie = 512;
+
+struct StartsLongTie {
+  const std::uint64_t* majors;
+
+  __device__ std::uint64_t operator()(std::size_t i) const {
+    return majors[i] == majors[i + kLongestTie] ? 1 : 0;
+  }
+};
+
+template <class T, class KeyOf>
+struct FillTiedMinors {
+  Pieces<T> items;
+  KeyOf key_of;
+  const std::uint64_t* majors;
+  const std::uint32_t* order;
+  std::size_t count;
+  std::uint64_t* minors;
+
+  __device__ void operator()(std::size_t i) const {
+    if ((i > 0 && majors[i - 1] == majors[i]) || (i + 1 < count && majors[i + 1] == majors[i]))
+      minors[i] = key_of(items[order[i]]).minor;
+  }
+};
+
+struct BreakTies {
+  const std::uint64_t *majors, *minors;
+  const std::uint32_t* order;
+  std::size_t count;
+  std::uint32_t* final_order;
+
+  __device__ void operator()(std::size_t i) const {
+    std::size_t rank = i;
+    for (std::size_t j = i; j > 0 && majors[j - 1] == majors[i]; --j)
+      rank -= minors[j - 1] > minors[i] ? 1 : 0;
+    for (std::size_t j = i + 1; j < count && majors[j] == majors[i]; ++j)
+      rank += minors[j] < minors[i] ? 1 : 0;
+    final_order[rank] = order[i];
+  }
+};
+
 }  // namespace launches
 
 template <class F, class... Arguments>
-void CudaExecutor::launch(std::size_t count, const F& f, const Arguments&... arguments) const {
-  for (std::size_t begin = 0; begin < count; begin += launches::kMostItems) {
-    const std::size_t size = std::min(count - begin, launches::kMostItems);
+void CudaExecutor::launch(std::size_t count, std::size_t grain, const F& f,
+                          const Arguments&... arguments) const {
+  for (std::size_t begin = 0; begin < count; begin += launches::most_items(grain)) {
+    const std::size_t size = std::min(count - begin, launches::most_items(grain));
     const auto blocks = static_cast<unsigned>((size + launches::kThreads - 1) / launches::kThreads);
+    before_launch();
     launches::each<<<blocks, launches::kThreads, 0, gpu_->stream()>>>(begin, begin + size, f, arguments...);
-    Gpu::check_launch();
+    after_launch();
   }
 }
 
 template <class F>
-void CudaExecutor::for_each(std::size_t count, const F& f, std::size_t /*grain*/) const {
-  launch(count, f);
+void CudaExecutor::for_each(std::size_t count, const F& f, std::size_t grain) const {
+  launch(count, grain, f);
 }
 
 template <class T, class Map, class Combine>
 T CudaExecutor::reduce(std::size_t count, const T& zero, const Map& map, const Combine& combine,
-                       std::size_t /*grain*/) const {
+                       std::size_t grain) const {
   T* const totals = static_cast<T*>(gpu_->mailbox());
   const std::size_t most_blocks =
       std::min<std::size_t>(16 * gpu_->multiprocessors(), Gpu::kMailboxBytes / sizeof(T));
   T total = zero;
-  for (std::size_t begin = 0; begin < count; begin += launches::kMostItems) {
-    const std::size_t size = std::min(count - begin, launches::kMostItems);
+  for (std::size_t begin = 0; begin < count; begin += launches::most_items(grain)) {
+    const std::size_t size = std::min(count - begin, launches::most_items(grain));
     const auto blocks =
         static_cast<unsigned>(std::min((size + launches::kThreads - 1) / launches::kThreads, most_blocks));
+    before_launch();
     launches::reduce<<<blocks, launches::kThreads, 0, gpu_->stream()>>>(begin, begin + size, zero, map,
                                                                         combine, totals);
-    Gpu::check_launch();
+    after_launch();
     wait();
     for (unsigned block = 0; block < blocks; ++block) total = combine(total, totals[block]);
   }
@@ -120,21 +169,21 @@ template <class F, class... T, std::size_t... kQueue>
 void CudaExecutor::emit_in_turn(std::size_t count, const F& f, std::index_sequence<kQueue...>,
                                 Queue<T>&... queues) const {
   using Count = unsigned long long;
+  constexpr std::size_t kGrainOfEmit = 128;
   const Buffer<Count> counters = allocate<Count>(sizeof...(T));
   auto* const added = static_cast<Count*>(gpu_->mailbox());
   for (bool fitted = count == 0; !fitted;) {
     gpu_->clear(counters.data(), sizeof...(T) * sizeof(Count));
-    launch(count, f,
-           Sink<T>(queues.storage.data() + queues.size, queues.room(), counters.data() + kQueue, true)...);
+    launch(count, kGrainOfEmit, f,
+           Sink<T>(queues.storage.data() + queues.size, queues.room(), counters.data() + kQueue)...);
     copy(counters.data(), counters.size(), added);
     wait();
-    fitted = ((added[kQueue] <= queues.room()) && ...);
-    (queues.make_room(*this, added[kQueue]), ...);
-    if (fitted) ((queues.size += added[kQueue]), ...);
+    fitted = make_room_or_keep(*this, added, queues...);
   }
 }
 
-// Least significant word first, which a stable sort allows. Only keys and 32-bit positions move.
+// Only keys and 32-bit positions move. Minor keys seldom matter, so they get passes of their own only if
+// major keys tie at length.
 template <class T, class KeyOf, class Consume>
 void CudaExecutor::sort(std::span<const Buffer<T>> pieces, const KeyOf& key_of, KeyBits key_bits,
                         const Consume& consume) const {
@@ -152,13 +201,24 @@ void CudaExecutor::sort(std::span<const Buffer<T>> pieces, const KeyOf& key_of, 
   const Buffer<std::uint32_t> order_storage = allocate<std::uint32_t>(2 * count);
   std::uint64_t* keys[2] = {key_storage.data(), key_storage.data() + count};
   std::uint32_t* order[2] = {order_storage.data(), order_storage.data() + count};
-  for (const bool minor : {true, false}) {
-    if (minor && key_bits.minor == 0) continue;
-    const bool first_pass = minor || key_bits.minor == 0;
-    launch(count, launches::FillKeys<T, KeyOf>{items, key_of, keys[0], order[0], first_pass, minor});
+  const auto sort_by = [&](bool minor, bool first_pass) {
+    for_each(count, launches::FillKeys<T, KeyOf>{items, key_of, keys[0], order[0], first_pass, minor});
     gpu_->radix_sort(keys, order, count, std::max(minor ? key_bits.minor : key_bits.major, 1));
+  };
+  sort_by(false, true);
+  if (key_bits.minor != 0) {
+    const std::size_t starts = count - std::min(count, launches::kLongestTie);
+    if (reduce(starts, std::uint64_t{0}, launches::StartsLongTie{keys[0]}) != 0) {
+      sort_by(true, false);
+      sort_by(false, false);  // It is stable.
+    } else {
+      for_each(count, launches::FillTiedMinors<T, KeyOf>{items, key_of, keys[0], order[0], count, keys[1]});
+      for_each(count, launches::BreakTies{keys[0], keys[1], order[0], count, order[1]},
+               launches::kLongestTie);
+      std::swap(order[0], order[1]);
+    }
   }
-  launch(count, launches::ConsumeInOrder<T, Consume>{items, order[0], consume});
+  for_each(count, launches::ConsumeInOrder<T, Consume>{items, order[0], consume});
 }
 
 }  // namespace geoarc

@@ -14,11 +14,12 @@ namespace geoarc {
 
 class CudaExecutor {
  public:
+  static constexpr Device kDevice = Device::kGpu;
   static constexpr std::size_t kGrain = 0;
   static constexpr std::size_t kRunOfItems = 1;
 
-  CudaExecutor(Gpu& gpu, std::size_t batch_size, StageClock* clock, CallWatch* watch)
-      : gpu_(&gpu), batch_size_(batch_size), clock_(clock), watch_(watch) {}
+  CudaExecutor(Gpu& gpu, std::size_t batch_size, StageClock* clock, CallWatch* watch, Memory result_memory)
+      : gpu_(&gpu), batch_size_(batch_size), clock_(clock), watch_(watch), result_memory_(result_memory) {}
 
   // Enough to hide a launch and its wait, and few enough to stay far from a display's watchdog.
   std::size_t batch_size() const { return batch_size_ != 0 ? batch_size_ : std::size_t{4} << 20; }
@@ -32,7 +33,7 @@ class CudaExecutor {
 
   template <class T>
   Buffer<T> allocate(std::size_t count) const {
-    return {gpu_->device_pool().take(count * sizeof(T)), count};
+    return {gpu_->device_pool().take(count * sizeof(T)), count, Memory::kDevice};
   }
 
   template <class T>
@@ -40,7 +41,7 @@ class CudaExecutor {
     if (elements.memory == Memory::kDevice) return borrow<const T>(elements);
     const Buffer<T> uploaded = allocate<T>(elements.size());
     gpu_->upload(elements.data(), elements.size_bytes(), uploaded.data());
-    return {uploaded.block(), uploaded.size()};
+    return {uploaded.block(), uploaded.size(), Memory::kDevice};
   }
 
   template <class Uploads, class Work>
@@ -56,6 +57,10 @@ class CudaExecutor {
     const Column<T> column(gpu_->page_locked_pool().take(buffer.size() * sizeof(T)), buffer.size());
     gpu_->copy(buffer.data(), buffer.size() * sizeof(T), column.block().get());
     return column;
+  }
+  template <class T>
+  Column<T> start_result(const Buffer<T>& buffer) const {
+    return result_memory_ == Memory::kDevice ? buffer : start_download(buffer);
   }
   void wait() const {
     gpu_->wait();
@@ -115,16 +120,29 @@ class CudaExecutor {
   }
 
  private:
+  void before_launch() const {
+    if (clock_ == nullptr) return;
+    gpu_->wait();
+    clock_->begin_launch();
+  }
+  void after_launch() const {
+    Gpu::check_launch();
+    if (clock_ == nullptr) return;
+    gpu_->wait();
+    clock_->end_launch();
+  }
+
   template <class F, class... T, std::size_t... kQueue>
   void emit_in_turn(std::size_t count, const F& f, std::index_sequence<kQueue...>, Queue<T>&... queues) const;
 
   template <class F, class... Arguments>
-  void launch(std::size_t count, const F& f, const Arguments&... arguments) const;
+  void launch(std::size_t count, std::size_t grain, const F& f, const Arguments&... arguments) const;
 
   Gpu* gpu_;
   std::size_t batch_size_;
   StageClock* clock_;
   CallWatch* watch_;
+  Memory result_memory_;
 };
 
 }  // namespace geoarc

@@ -43,6 +43,12 @@ void start_downloads(Executor& exec, Buffer<T>&... buffers) {
   ((buffers = exec.start_download(buffers)), ...);
 }
 
+// The same with Executor::start_result().
+template <class... T>
+void start_results(Executor& exec, Buffer<T>&... buffers) {
+  ((buffers = exec.start_result(buffers)), ...);
+}
+
 // Ranges of items, one for each owner, laid end to end.
 struct Ranges {
   Buffer<std::uint64_t> offsets;  // One more than there are owners.

@@ -58,7 +58,7 @@ class Gpu {
   int make_current() const;
   static void restore_current(int device);
 
-  void upload(const void* from, std::size_t bytes, void* to);
+  void upload(const void* from, std::size_t bytes, void* to);  // As copy(), but faster from pageable memory.
   void copy(const void* from, std::size_t bytes, void* to) const;  // Queued. Each end may be on either side.
   void clear(void* to, std::size_t bytes) const;
   void wait() const;
@@ -70,6 +70,8 @@ class Gpu {
   void radix_sort(std::uint64_t* (&keys)[2], std::uint32_t* (&values)[2], std::size_t count, int bits) const;
   void exclusive_scan(std::uint64_t* values, std::size_t count) const;
   void exclusive_scan(__uint128_t* values, std::size_t count) const;
+
+  void add_to_each(std::int64_t* numbers, std::size_t count, std::int64_t amount) const;
 
  private:
   void upload_pageable(const char* from, std::size_t bytes, char* to);

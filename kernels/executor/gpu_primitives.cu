@@ -14,7 +14,17 @@ void scan_in_place(const Gpu& gpu, T* values, std::size_t count) {
   });
 }
 
+__global__ void add_amount(std::int64_t* numbers, std::size_t count, std::int64_t amount) {
+  for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x)
+    numbers[i] += amount;
+}
+
 }  // namespace
+
+void Gpu::add_to_each(std::int64_t* numbers, std::size_t count, std::int64_t amount) const {
+  add_amount<<<8 * multiprocessors_, 256, 0, stream_>>>(numbers, count, amount);
+  check_launch();
+}
 
 void Gpu::radix_sort(std::uint64_t* (&keys)[2], std::uint32_t* (&values)[2], std::size_t count,
                      int bits) const {

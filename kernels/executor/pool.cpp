@@ -38,19 +38,20 @@ Pool::~Pool() {
   for (void* quarry : quarries_) source_.release(quarry, kQuarryBytes);
 }
 
-std::shared_ptr<void> Pool::take(std::size_t bytes) {
+std::shared_ptr<void> Pool::take(std::size_t bytes, For taker) {
   if (bytes == 0) return nullptr;
   if (bytes <= kSmallBytes && source_.small_blocks == SmallBlocks::kHeap) {
     return {::operator new(bytes, kAlignment), [](void* block) { ::operator delete(block, kAlignment); }};
   }
   std::size_t size = block_size(bytes);
-  void* const block = find_or_allocate(size);
+  void* const block = find_or_allocate(size, taker);
   return {block, [pool = shared_from_this(), size](void* returned) { pool->give_back(returned, size); }};
 }
 
-void* Pool::find_or_allocate(std::size_t& bytes) {
+void* Pool::find_or_allocate(std::size_t& bytes, For taker) {
   const std::lock_guard lock(mutex_);
-  if (used_bytes_ + bytes - std::min(used_bytes_, used_before_call_) > limit_) throw OverLimit();
+  if (taker == For::kCall && used_bytes_ + bytes - std::min(used_bytes_, used_before_call_) > limit_)
+    throw OverLimit();
   void* block = nullptr;
   // The GPU fills its queues in no fixed order, so sizes vary a little from one call to the same again.
   const std::size_t largest =
@@ -66,6 +67,7 @@ void* Pool::find_or_allocate(std::size_t& bytes) {
     block = bytes <= kSmallBytes ? carve(bytes) : allocate(bytes);
   }
   used_bytes_ += bytes;
+  if (taker == For::kCaller) used_before_call_ += bytes;
   most_ever_used_ = std::max(most_ever_used_, used_bytes_);
   usage_.peak_bytes = std::max(usage_.peak_bytes, used_bytes_ - std::min(used_bytes_, used_before_call_));
   return block;

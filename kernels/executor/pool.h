@@ -47,7 +47,9 @@ class Pool : public std::enable_shared_from_this<Pool> {
   ~Pool();
 
   // Aligned to 64 bytes. Null for none.
-  std::shared_ptr<void> take(std::size_t bytes);
+  // A block for the caller, from any thread, neither counts towards a running call's limit nor is held to it.
+  enum class For : std::uint8_t { kCall, kCaller };
+  std::shared_ptr<void> take(std::size_t bytes, For taker = For::kCall);
   void trim();
 
   // Idle blocks are released to keep all that the pool holds within this.
@@ -63,7 +65,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
     std::uint64_t last_call;
   };
 
-  void* find_or_allocate(std::size_t& bytes);  // Which becomes the size of the block.
+  void* find_or_allocate(std::size_t& bytes, For taker);  // Which becomes the size of the block.
   void* allocate(std::size_t bytes);
   void* carve(std::size_t bytes);
   void give_back(void* block, std::size_t bytes);

@@ -20,6 +20,14 @@ class StageClock {
     last_ = now;
   }
 
+  void begin_launch() { launched_ = std::chrono::steady_clock::now(); }
+  void end_launch() {
+    longest_launch_s_ =
+        std::max(longest_launch_s_,
+                 std::chrono::duration<double>(std::chrono::steady_clock::now() - launched_).count());
+  }
+  double longest_launch_s() const { return longest_launch_s_; }
+
   void resume(std::vector<StageTime>& earlier) {
     stages_ = std::move(earlier);
     last_ = std::chrono::steady_clock::now();
@@ -27,7 +35,8 @@ class StageClock {
   std::vector<StageTime> take_stages() { return std::move(stages_); }
 
  private:
-  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now(), launched_;
+  double longest_launch_s_ = 0;
   std::vector<StageTime> stages_;
 };
 

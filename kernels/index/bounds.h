@@ -38,6 +38,8 @@ GEOARC_INLINE Box enclose(const Boxes& boxes) {
           {greatest(boxes.high.x), greatest(boxes.high.y), greatest(boxes.high.z)}};
 }
 
+GEOARC_INLINE Box enclose(const Box& box) { return box; }
+
 // A bit for each lane.
 GEOARC_INLINE unsigned overlapping(const Boxes& a, const Boxes& b) {
   return bits(!((a.low.x > b.high.x) | (b.low.x > a.high.x) | (a.low.y > b.high.y) | (b.low.y > a.high.y) |

@@ -31,21 +31,19 @@ GEOARC_INLINE RunPoints rough_points(const LinesView& lines, const Run& run) {
   return rough_vector(lon, lat, lines.unit);
 }
 
-// The run's arcs lie within `margin` of the convex hull of its vertices and of those plus `lift`.
+// An arc lies between its chord and the tangent at its middle: within `margin` of the convex hull of its ends
+// and of those plus `lift`.
+template <class T>
 struct Bulge {
-  RunPoints lift;
-  double margin;
+  Vec3<T> lift;
+  T margin;
 };
 
-GEOARC_INLINE Bulge bulge_of(const RunPoints& points, const Run& run) {
-  if (run.vertices == 2) {  // The arc lies between its chord and the tangent at its middle.
-    const Vec3<double> sum = lane(points, 0) + lane(points, 1);
-    const double length = norm(sum);
-    return {in_all_lanes(sum * (1 / length - 0.5)), 8 * kRoughError / length};
-  }
-  // A point of a short arc is one of its chord c, lengthened by under c^2 / 4.
-  const RunPoints chords = next_lanes(points) - points;
-  return {points * (greatest(rough_dot(chords, chords)) / 4), 4 * kRoughError};
+template <class T>
+GEOARC_INLINE Bulge<T> bulge_of_arc(const Vec3<T>& start, const Vec3<T>& end) {
+  const Vec3<T> sum = start + end;
+  const T inverse = 1.0 / norm(sum);
+  return {sum * (inverse - 0.5), inverse * (8 * kRoughError)};
 }
 
 // From bounds on the unit sphere. Two more grid steps cover truncation and the rough vectors' error.
@@ -62,13 +60,14 @@ GEOARC_INLINE auto on_grid(const BoxOf<T>& bounds, const T& margin) {
 }
 
 GEOARC_OUTLINE Box box_of_arc(const LinesView& lines, const Run& arc) {
-  const RunPoints ends = rough_points(lines, arc);
-  const Bulge bulge = bulge_of(ends, arc);
-  const Vec3<double> lift = lane(bulge.lift, 0);
+  const LonLat* const ends = lines.vertices + arc.first;
+  const Vec3<double> start = rough_vector(ends[0].lon, ends[0].lat, lines.unit);
+  const Vec3<double> end = rough_vector(ends[1].lon, ends[1].lat, lines.unit);
+  const Bulge<double> bulge = bulge_of_arc(start, end);
   const Vec3<double> none{0, 0, 0};
-  return on_grid(BoxOf<double>{min(lane(ends, 0), lane(ends, 1)) + min(lift, none),
-                               max(lane(ends, 0), lane(ends, 1)) + max(lift, none)},
-                 bulge.margin);
+  return on_grid(
+      BoxOf<double>{min(start, end) + min(bulge.lift, none), max(start, end) + max(bulge.lift, none)},
+      bulge.margin);
 }
 
 }  // namespace GEOARC_TARGET

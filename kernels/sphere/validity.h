@@ -35,7 +35,9 @@ GEOARC_INLINE bool antipodal(const Position<double>& a, const Position<double>& 
 GEOARC_OUTLINE std::size_t first_refused(const LonLat* vertices, std::size_t count, AngleUnit unit) {
   for (std::size_t i = 0; i < count; ++i) {
     if (!in_range(vertices[i], unit)) return i;
-    if (i > 0 && antipodal(position(vertices[i - 1], unit), position(vertices[i], unit))) return i - 1;
+    // Few arcs end at the opposite latitude, and the others need no exact look.
+    if (i == 0 || abs(vertices[i - 1].lat + vertices[i].lat) > 1e-5) continue;
+    if (antipodal(position(vertices[i - 1], unit), position(vertices[i], unit))) return i - 1;
   }
   return count;
 }

@@ -5,6 +5,8 @@ add_executable(geoarc-engine-tests
   bin_lines_test.cpp
   bin_points_test.cpp
   densify_test.cpp
+  device_choice_test.cpp
+  device_results_test.cpp
   batches_test.cpp
   clip_checks.cpp
   clip_known_test.cpp
@@ -25,6 +27,7 @@ add_executable(geoarc-engine-tests
 )
 geoarc_compile_options(geoarc-engine-tests)
 target_compile_options(geoarc-engine-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+target_include_directories(geoarc-engine-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(geoarc-engine-tests PRIVATE geoarc_test_support GTest::gtest_main)
 if(GEOARC_WITH_CUDA)
   # As a caller might compile it.

@@ -1,6 +1,7 @@
 // Small versions of skewed inputs. Tiny batches lower the thresholds, so that these take the paths of large
 // ones.
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -97,6 +98,17 @@ Problem still_problem() {
     }
   }
   return Inputs{"still vessels", layer};
+}
+
+TEST_P(EveryBackEnd, IntersectOrdersAnyNumberOfContactsAtOnePlaceByB) {
+  for (const int spokes : {2, 512, 513, 2000}) {
+    Layer hub;
+    for (int spoke = 0; spoke < spokes; ++spoke)
+      hub.add_feature({{0, 0}, {std::sin(spoke), 1 + spoke % 7 * 1.0}});
+    const Contacts got = intersect(engine(), Layer("-1 0, 0 0, 1 0").lines(), hub.lines());
+    ASSERT_EQ(got.size(), spokes);
+    for (int spoke = 0; spoke < spokes; ++spoke) ASSERT_EQ(got.b_vertex[spoke], 2 * spoke);
+  }
 }
 
 TEST_P(EveryBackEnd, IntersectStepsOverRepeatedVertices) {

@@ -1,6 +1,7 @@
 // The rule for threads that docs/library.md states.
 #include <algorithm>
 #include <future>
+#include <stdexcept>
 
 #include "geoarc/error.h"
 #include "geoarc/intersect.h"
@@ -48,6 +49,24 @@ TEST_P(EveryBackEnd, ThreadsShareAnEngineAndItsIndex) {
   const Layer shared = walks(1);
   const Index index(engine(), shared.lines());
   on_several_threads([&](int thread) { expect_own_answers(engine(), thread, index); });
+}
+
+TEST_P(EveryBackEnd, AllocatesForOneThreadWhileAnotherIsHeldToItsMemory) {
+  constexpr std::size_t kMemory = std::size_t{4} << 20;
+  Random random(1);
+  Layer endless;
+  add_walks(random, {.lines = 20'000, .arcs_each = 3, .step_rad = 0.1}, endless);
+  EngineOptions options = GetParam().options;
+  options.memory_bytes = kMemory;
+  std::optional<Engine> engine;
+  std::size_t allocated = 0;
+  options.progress = [&](double) {
+    allocated =
+        std::async(std::launch::async, [&] { return engine->allocate<char>(2 * kMemory); }).get().size();
+    throw std::domain_error("enough");
+  };
+  EXPECT_THROW(count_contacts(engine.emplace(options), endless.lines()), std::domain_error);
+  EXPECT_EQ(allocated, 2 * kMemory);
 }
 
 TEST_P(EveryBackEnd, ThreadsWithTheirOwnEnginesShareInputs) {

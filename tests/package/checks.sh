@@ -31,7 +31,9 @@ check_examples() {
   if [[ -e $1/files ]]; then
     expect "$sample_contacts contacts" "$1/files" data/routes.shp data/coast.shp "$1/contacts.gpkg"
   fi
-  if [[ -e $1/own_kernel ]]; then
-    expect 'There is no GPU.' "$1/own_kernel" 2>/dev/null || expect "$london_to_new_york" "$1/own_kernel"
-  fi
+  local program
+  for program in "$1"/{on_device,own_kernel}; do
+    [[ -e $program ]] || continue
+    expect 'There is no GPU.' "$program" 2>/dev/null || expect "$london_to_new_york" "$program"
+  done
 }

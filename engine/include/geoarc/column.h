@@ -1,6 +1,7 @@
 // Arrays that the engine reads (View) and returns (Column).
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -11,12 +12,28 @@ namespace geoarc {
 
 enum class Memory : std::uint8_t { kHost, kDevice };
 
-// A std::span that knows which memory it points to. It converts from any contiguous host container.
+// Where a container's elements are: on the host, unless it is a View or a Column that says otherwise.
+template <class Container>
+Memory memory_of(const Container& elements) {
+  if constexpr (requires { Memory{elements.memory}; }) {
+    return elements.memory;
+  } else if constexpr (requires { Memory{elements.memory()}; }) {
+    return elements.memory();
+  } else {
+    return Memory::kHost;
+  }
+}
+
+// A std::span that knows which memory it points to. It converts from any contiguous container.
 template <class T>
 struct View : std::span<T> {
-  using std::span<T>::span;
   View() = default;
-  View(std::span<T> elements, Memory where = Memory::kHost) : std::span<T>(elements), memory(where) {}
+  View(T* first, std::size_t count) : std::span<T>(first, count) {}
+  View(std::span<T> elements, Memory where) : std::span<T>(elements), memory(where) {}
+
+  template <std::convertible_to<std::span<T>> Container>
+  View(Container&& elements)  // NOLINT(bugprone-forwarding-reference-overload): it copies views rightly too.
+      : std::span<T>(elements), memory(memory_of(elements)) {}
 
   Memory memory = Memory::kHost;
 };
@@ -26,16 +43,19 @@ View<T> on_device(T* first, std::size_t count) {
   return {std::span<T>(first, count), Memory::kDevice};
 }
 
-// A host array from an engine's pool. Copies share the elements, which stay valid after the engine is gone.
+// An array from an engine's pool. Copies share the elements, which stay valid after the engine is gone.
+// Host code must not read those of a column on the device: see Engine::copy().
 template <class T>
 class Column {
  public:
   Column() = default;
-  Column(std::shared_ptr<void> block, std::size_t size) : block_(std::move(block)), size_(size) {}
+  Column(std::shared_ptr<void> block, std::size_t size, Memory memory = Memory::kHost)
+      : block_(std::move(block)), size_(size), memory_(memory) {}
 
   T* data() const { return static_cast<T*>(block_.get()); }
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
+  Memory memory() const { return memory_; }
   T* begin() const { return data(); }
   T* end() const { return data() + size_; }
   T& operator[](std::size_t row) const { return data()[row]; }
@@ -44,6 +64,7 @@ class Column {
  private:
   std::shared_ptr<void> block_;
   std::size_t size_ = 0;
+  Memory memory_ = Memory::kHost;
 };
 
 }  // namespace geoarc

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "geoarc/column.h"
@@ -23,7 +24,7 @@ struct EngineOptions {
   int threads = 0;                // 0: as many as the process may use.
   Simd max_simd = Simd::kAvx512;  // The widest set that the processor has is used, up to this one.
   std::size_t batch_size = 0;     // Work items per step; 0 suits the device. It changes no result.
-  bool timing = false;            // Fill CallReport::stages, which makes the GPU wait after each stage.
+  bool timing = false;            // Fill CallReport::stages, which makes the GPU wait after each kernel.
   // Working memory, past which a job runs in batches. Results that the caller keeps come on top. 0: half of
   // memory_cap(), and most of what the GPU has free.
   std::size_t memory_bytes = 0;
@@ -32,6 +33,8 @@ struct EngineOptions {
   // the call it throws, and the caller gets that exception. It must not use the engine.
   std::function<void(double)> progress{};
   void* cuda_stream = nullptr;  // A cudaStream_t for all GPU work. By default the engine makes its own.
+  // Where the columns of results are. Memory::kDevice, which needs Device::kGpu, saves their download.
+  Memory result_memory = Memory::kHost;
 };
 
 struct StageTime {
@@ -43,6 +46,7 @@ struct CallReport {
   Device device = Device::kCpu;
   std::string device_name;  // Such as "CPU, 2 threads, AVX-512" or "NVIDIA H100 80GB HBM3".
   std::vector<StageTime> stages;
+  double longest_launch_s = 0;  // With `timing`: of the kernels on the GPU, but for CUB's sorts and sums.
   std::size_t batches = 0;
   std::size_t device_allocations = 0;  // Blocks of device or page-locked memory that the pools lacked.
   std::size_t peak_bytes = 0;          // Most pooled memory in use at once, on the device that ran the call.
@@ -71,6 +75,15 @@ class Engine {
     return {allocate_bytes(count * sizeof(T)), count};
   }
 
+  // A column in that memory with the elements of any contiguous container, View or Column.
+  template <class Container>
+  auto copy(const Container& elements, Memory to) {
+    using Element = std::remove_cvref_t<decltype(*elements.data())>;
+    const View<const Element> from(elements);
+    return Column<Element>(copy_bytes({std::as_bytes(std::span(from.data(), from.size())), from.memory}, to),
+                           from.size(), to);
+  }
+
   // Returns the pools' idle memory to the system.
   void trim();
 
@@ -79,6 +92,7 @@ class Engine {
 
  private:
   std::shared_ptr<void> allocate_bytes(std::size_t bytes);
+  std::shared_ptr<void> copy_bytes(View<const std::byte> from, Memory to);
 
   std::unique_ptr<State> state_;
 };

@@ -9,8 +9,9 @@
 
 namespace geoarc {
 
-// The arrays behind `lines` must outlive the index, unchanged. It stays on the device that built it, and
-// serves calls on the engine that built it. Copies share one index.
+// The arrays behind `lines` must outlive the index, unchanged. It serves calls on the engine that built it.
+// With Device::kAuto, it is built again for the other device once calls have shown that this pays. Copies
+// share one index.
 class Index {
  public:
   Index(Engine& engine, const Lines& lines);

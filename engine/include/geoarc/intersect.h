@@ -27,6 +27,7 @@ struct IntersectOptions {
   Pairs pairs = Pairs::kAll;
   double min_angle = 0;  // In sphere.unit. Above 0, it drops overlaps and lines that are points.
   bool measures = false;
+  bool order = false;  // Fill Contacts::order.
 
   // Keeps contacts where the lines' times, interpolated along their arcs, differ by at most max_dt.
   // Times are one for each vertex, in any one unit. With one input, only a_times is read.
@@ -62,6 +63,9 @@ struct Contacts {
   Column<double> lon, lat;
   Overlaps overlaps;
   Measures measures;  // Empty unless asked for.
+  // Likewise. It ascends along each arc of A. Results for successive ranges of B's features give the result
+  // for all of B when they are merged by a_vertex and then by this, earlier ranges first.
+  Column<std::uint64_t> order;
 
   std::size_t size() const { return kind.size(); }
 };

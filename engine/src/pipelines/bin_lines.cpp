@@ -170,7 +170,7 @@ KeyTotals<FixedAngle> run_bin_lines(Exec& exec, const BinJob& job, const Lines& 
   require_usable(exec, layer);
   const Buffer<bool> starts_arc = mark_arcs(exec, layer.view());
   const GridView grid(job.grid.layout(), lines.unit);
-  const std::size_t step = job.step(kArcsPerStep);
+  const std::size_t step = job.step(std::max(kArcsPerStep, exec.batch_size() / 4));
   Merger<FixedAngle> merger;
   for (std::size_t first = 0; first < starts_arc.size(); first += step) {
     const auto passages = exec.template allocate<Passage>(min(step, starts_arc.size() - first));
@@ -188,15 +188,17 @@ KeyTotals<FixedAngle> run_bin_lines(Exec& exec, const BinJob& job, const Lines& 
 template <class Exec>
 Cells run_length_cells(Exec& exec, const KeyTotals<FixedAngle>& lengths, double radius_m) {
   Cells cells;
-  cells.id = exec.start_download(lengths.keys);
+  cells.id = exec.start_result(lengths.keys);
   const auto lengths_m = exec.template allocate<double>(lengths.size());
   exec.for_each(lengths.size(), WriteMetres{lengths.totals.data(), radius_m, lengths_m.data()});
-  cells.length_m = exec.download(lengths_m);
+  cells.length_m = exec.start_result(lengths_m);
+  exec.wait();
   return cells;
 }
 
 template KeyTotals<FixedAngle> run_bin_lines(Executor&, const BinJob&, const Lines&);
-template KeyTotals<FixedAngle> run_merge(Executor&, const Partial<FixedAngle>&, const Partial<FixedAngle>&);
+template KeyTotals<FixedAngle> run_merge(Executor&, const KeyTotals<FixedAngle>&,
+                                         const KeyTotals<FixedAngle>&);
 template Cells run_length_cells(Executor&, const KeyTotals<FixedAngle>&, double);
 
 }  // namespace geoarc

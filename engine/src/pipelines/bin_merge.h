@@ -111,14 +111,11 @@ class Merger {
 }  // namespace GEOARC_TARGET
 
 template <class Exec, class Total>
-KeyTotals<Total> run_merge(Exec& exec, const Partial<Total>& a, const Partial<Total>& b) {
-  const auto input = [&]<class T>(const Buffer<T>& column, Memory memory) {
-    return exec.input(View<const T>(std::span<const T>(column.data(), column.size()), memory));
-  };
-  const auto a_keys = input(a.keys, a.memory);
-  const auto a_totals = input(a.totals, a.memory);
-  const auto b_keys = input(b.keys, b.memory);
-  const auto b_totals = input(b.totals, b.memory);
+KeyTotals<Total> run_merge(Exec& exec, const KeyTotals<Total>& a, const KeyTotals<Total>& b) {
+  const auto a_keys = exec.template input<std::uint64_t>(a.keys);
+  const auto a_totals = exec.template input<Total>(a.totals);
+  const auto b_keys = exec.template input<std::uint64_t>(b.keys);
+  const auto b_totals = exec.template input<Total>(b.totals);
   return merge_lists<Total>(
       exec, {{a_keys.data(), a_totals.data(), a.size()}, {b_keys.data(), b_totals.data(), b.size()}});
 }

@@ -215,8 +215,8 @@ ZoneTotals add_up(Executor& exec, const Buffer<Visit>& all, const Buffer<FixedAn
 
 template <class Exec>
 Visits run_clip_lines(Exec& exec, const Lines& lines, const ZoneRings& zones, const Sphere& sphere) {
-  IndexedLines indexed_lines = indexed(exec, lines, 0);
   Zones indexed_zones(exec, zones);
+  IndexedLines indexed_lines = indexed(exec, lines, 0, runs_near(exec, indexed_zones.rings.tree, lines));
   const Marks marks(exec, indexed_lines, indexed_zones, sphere.radius_m);
   const Buffer<Visit> visits = find_visits(exec, marks);
   const auto counts = count_traffic(exec, marks, visits);
@@ -229,10 +229,10 @@ Visits run_clip_lines(Exec& exec, const Lines& lines, const ZoneRings& zones, co
   rows.totals.in_several_m = as_total(cover.several, sphere.radius_m);
   rows.totals.in_none_m = as_total(cover.none, sphere.radius_m);
   exec.end_stage("measure visits");
-  start_downloads(exec, rows.zone, rows.number, rows.length_m, rows.entry_dist_m, rows.entry_from,
-                  rows.totals.visits, rows.totals.length_m, rows.totals.rest_m);
+  start_results(exec, rows.zone, rows.number, rows.length_m, rows.entry_dist_m, rows.entry_from);
+  start_downloads(exec, rows.totals.visits, rows.totals.length_m, rows.totals.rest_m);
   for (VisitEnds* ends : {&rows.entry, &rows.exit}) {
-    start_downloads(exec, ends->vertex, ends->fraction, ends->lon, ends->lat);
+    start_results(exec, ends->vertex, ends->fraction, ends->lon, ends->lat);
   }
   exec.wait();
   exec.end_stage("download");

@@ -127,7 +127,7 @@ PointsInZones run_clip_points(Exec& exec, const Points& points, const ZoneRings&
   std::optional<PointsInZones> found = locate(exec, Zones(exec, zones), layer.view(), Holders::kZones);
   if (!found) layer.check(exec);
   PointsInZones& rows = found.value();
-  start_downloads(exec, rows.point, rows.zone);
+  start_results(exec, rows.point, rows.zone);
   exec.wait();
   exec.end_stage("download");
   return rows;

@@ -167,8 +167,8 @@ Feet feet_of(Executor& exec, const PointsView& points, const LinesView& lines, c
                           feet.side.data(), feet.b_dist_m.data(), feet.b_fraction.data()},
                 kHeavyGrain);
   exec.end_stage("place feet");
-  start_downloads(exec, feet.point, feet.b_vertex, feet.distance_m, feet.lon, feet.lat, feet.side);
-  if (options.measures) start_downloads(exec, feet.b_dist_m, feet.b_fraction);
+  start_results(exec, feet.point, feet.b_vertex, feet.distance_m, feet.lon, feet.lat, feet.side);
+  if (options.measures) start_results(exec, feet.b_dist_m, feet.b_fraction);
   exec.wait();
   exec.end_stage("download");
   return feet;

@@ -31,7 +31,7 @@ struct WriteRow {
   double *lon, *lat;
   OverlapRow* overlap_rows;
   std::int64_t a_base, b_base;
-  std::uint64_t* order;  // Null unless these rows will be merged with others.
+  std::uint64_t* order;  // May be null.
   Contact* sorted;       // Null unless measures follow.
 
   GEOARC_INLINE void operator()(std::size_t row, const Contact& contact) const {
@@ -91,7 +91,7 @@ Overlaps start_overlaps(Executor& exec, const Buffer<OverlapRow>& rows, std::uin
             WriteOverlap{ends.data(), job.options.sphere.radius_m, job.a_base, count, all.row.data(),
                          all.end_lon.data(), all.end_lat.data(), all.length_m.data(), all.a_last.data(),
                          all.whole_ring.data()});
-  start_downloads(exec, all.row, all.end_lon, all.end_lat, all.length_m, all.a_last, all.whole_ring);
+  start_results(exec, all.row, all.end_lon, all.end_lat, all.length_m, all.a_last, all.whole_ring);
   return all;
 }
 
@@ -116,7 +116,7 @@ struct TallyKinds {
 }  // namespace GEOARC_TARGET
 
 template <class Exec>
-OrderedContacts run_intersect(Exec& exec, const IntersectJob& job) {
+Contacts run_intersect(Exec& exec, const IntersectJob& job) {
   ContactQuery query(exec, job);
   std::mutex mutex;
   std::vector<Buffer<Contact>> batches;
@@ -128,30 +128,31 @@ OrderedContacts run_intersect(Exec& exec, const IntersectJob& job) {
         count += batch.size();
       });
 
-  Contacts rows{exec.template allocate<ContactKind>(count),
-                exec.template allocate<std::int64_t>(count),
-                exec.template allocate<std::int64_t>(count),
-                exec.template allocate<double>(count),
-                exec.template allocate<double>(count),
-                {},
-                {}};
+  Contacts rows{
+      exec.template allocate<ContactKind>(count),
+      exec.template allocate<std::int64_t>(count),
+      exec.template allocate<std::int64_t>(count),
+      exec.template allocate<double>(count),
+      exec.template allocate<double>(count),
+      {},
+      {},
+      exec.template allocate<std::uint64_t>(job.options.order || job.is_one_of_several ? count : 0)};
   const auto overlap_rows = filled(exec, ends.size(), OverlapRow{count, 0});
   const auto sorted = exec.template allocate<Contact>(job.options.measures ? count : 0);
-  auto order = exec.template allocate<std::uint64_t>(job.is_one_of_several ? count : 0);
   const KeyBits key_bits{.major = 32 + static_cast<int>(std::bit_width(query.layers().a.vertex_count)),
                          .minor = 63};
   exec.sort(
       std::span<const Buffer<Contact>>(batches), RowKey(), key_bits,
       WriteRow{rows.kind.data(), rows.a_vertex.data(), rows.b_vertex.data(), rows.lon.data(), rows.lat.data(),
-               overlap_rows.data(), job.a_base, job.b_base, order.data(), sorted.data()});
+               overlap_rows.data(), job.a_base, job.b_base, rows.order.data(), sorted.data()});
   batches.clear();
   rows.overlaps = start_overlaps(exec, overlap_rows, count, ends, job);
   exec.end_stage("sort rows");
   rows.measures = start_measures(exec, query, sorted);
-  start_downloads(exec, rows.kind, rows.a_vertex, rows.b_vertex, rows.lon, rows.lat, order);
+  start_results(exec, rows.kind, rows.a_vertex, rows.b_vertex, rows.lon, rows.lat, rows.order);
   exec.wait();
   exec.end_stage("download");
-  return {rows, order};
+  return rows;
 }
 
 template <class Exec>
@@ -167,7 +168,7 @@ ContactCounts run_count_contacts(Exec& exec, const IntersectJob& job) {
   return {total.cross, total.touch, total.overlap};
 }
 
-template OrderedContacts run_intersect(Executor&, const IntersectJob&);
+template Contacts run_intersect(Executor&, const IntersectJob&);
 template ContactCounts run_count_contacts(Executor&, const IntersectJob&);
 
 }  // namespace geoarc

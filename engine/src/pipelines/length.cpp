@@ -93,7 +93,7 @@ Lengths run_length(Exec& exec, const Lines& lines, const Sphere& sphere, bool wi
                   kHeavyGrain);
     result.total_m = exact_metres(exec.download(slice(before, lines.vertices.size(), 1))[0], sphere.radius_m);
   }
-  start_downloads(exec, result.length_m, result.azimuth1, result.azimuth2);
+  start_results(exec, result.length_m, result.azimuth1, result.azimuth2);
   exec.wait();
   exec.end_stage("measure");
   return result;

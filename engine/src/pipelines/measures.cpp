@@ -91,8 +91,8 @@ Measures start_measures(Executor& exec, const ContactQuery& query, const Buffer<
                 WriteMeasures{layers, contacts.data(), count, a, b, all.angle.data(), all.direction.data()},
                 kHeavyGrain);
   exec.end_stage("measure");
-  start_downloads(exec, all.a_dist_m, all.b_dist_m, all.a_fraction, all.b_fraction, all.a_azimuth,
-                  all.b_azimuth, all.angle, all.direction);
+  start_results(exec, all.a_dist_m, all.b_dist_m, all.a_fraction, all.b_fraction, all.a_azimuth,
+                all.b_azimuth, all.angle, all.direction);
   return all;
 }
 

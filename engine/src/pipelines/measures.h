@@ -6,7 +6,7 @@
 namespace geoarc {
 inline namespace GEOARC_TARGET {
 
-// The columns are on their way to the host: see Executor::start_download.
+// The columns are on their way: see Executor::start_result.
 Measures start_measures(Executor& exec, const ContactQuery& query, const Buffer<Contact>& contacts);
 
 // Those that pass min_angle and max_dt.

@@ -35,12 +35,12 @@ auto QueryRunner<Exec, Query>::one(const Query& query, const Element& points) ->
 }
 
 template <class Exec, class Query>
-auto QueryRunner<Exec, Query>::all(Exec& exec, const Query& query, const Inputs& inputs,
-                                   std::span<Answer> out, bool staged) -> std::optional<Refusal<Query>> {
+auto QueryRunner<Exec, Query>::all(Exec& exec, const Query& query, const Inputs& inputs, View<Answer> out,
+                                   bool staged) -> std::optional<Refusal<Query>> {
   for (std::size_t first = 0; first < out.size(); first += kMostStaged) {
     const std::size_t count = std::min(kMostStaged, out.size() - first);
-    const Buffer<Answer> answers =
-        staged ? exec.template allocate<Answer>(count) : borrow(out.subspan(first, count));
+    const Buffer<Answer> answers = staged ? exec.template allocate<Answer>(count)
+                                          : borrow<Answer>({out.subspan(first, count), out.memory});
     AskGroup<Query> kernel{query, {}, count, answers.data()};
     std::array<Buffer<const LonLat>, Query::kPoints> points;
     for (int k = 0; k < Query::kPoints; ++k) {

@@ -4,6 +4,7 @@
 
 #include "kernels/index/curve_key.h"
 #include "kernels/index/lane_runs.h"
+#include "kernels/index/may_reach.h"
 #include "kernels/sphere/validity.h"
 
 namespace geoarc {
@@ -27,6 +28,7 @@ struct BoxRuns {
   BoxedRun* boxed;
   RunKey* keys;
   std::uint32_t first_index;
+  TreeView near{};
 
   // For the runs of one lane group, which go to `at` and after.
   GEOARC_INLINE RunCensus operator()(const Run* runs, int count, std::size_t at) const {
@@ -48,6 +50,11 @@ struct BoxRuns {
     const unsigned usual =
         valid & bits((extent > 4 * kRoughError) & (extent <= kLongRunSize / kGridPerRadius));
     RunCensus census;
+    // Consecutive runs lie close together, so one look serves the group.
+    if (near.runs != nullptr && usual == (1U << kLanes) - 1 && !may_reach(near, enclose(boxes))) {
+      for (int i = 0; i < count; ++i) keys[at + i] = {0, 0, 0, 0};
+      return census;
+    }
     for (int i = 0; i < count; ++i) {
       census =
           census + ((usual >> i & 1U) != 0 ? keep(runs[i], lane(boxes, i), at + i)
@@ -145,18 +152,20 @@ struct TimeCensus {
 
 }  // namespace
 
-Runs::Runs(Executor& exec, const Layer& layer, const Times& times, const PartRange& wanted) {
+Runs::Runs(Executor& exec, const Layer& layer, const Times& times, const WantedRuns& wanted) {
   const LinesView& lines = layer.view();
-  const Ranges parts = make_ranges(exec, std::min(wanted.end, lines.part_count) - wanted.first,
-                                   CountRuns{lines.part_offsets + wanted.first});
+  const Ranges parts = make_ranges(exec, std::min(wanted.end_part, lines.part_count) - wanted.first_part,
+                                   CountRuns{lines.part_offsets + wanted.first_part});
   boxed_[0] = exec.allocate<BoxedRun>(parts.items);
   keys_[0] = exec.allocate<RunKey>(parts.items);
-  const CutParts cut{RangeWalk(parts), wanted.first, {lines, boxed_[0].data(), keys_[0].data(), 0}};
+  const CutParts cut{
+      RangeWalk(parts), wanted.first_part, {lines, boxed_[0].data(), keys_[0].data(), 0, wanted.near}};
   const RunCensus census = exec.reduce(cut.walk.size(), RunCensus(), cut, Plus(), RangeWalk::kGrain);
   if (census.first_refused != kNoVertex) layer.refuse(exec, census.first_refused);
   size_ = census.kept;
   usual_size_log2_ = size_ != 0 ? static_cast<int>(census.sum_of_size_log2 / size_) : log2_of(kLongRunSize);
   if (census.arcs_to_split != 0) split_long_runs(exec, lines, census.arcs_to_split);
+  if (census.kept < keys_[0].size() / 4 * 3) drop_unwanted_keys(exec, census.kept);
   if (times.values != nullptr && size_ != 0) order_by_time_first(exec, times);
 }
 
@@ -187,10 +196,32 @@ void Runs::split_long_runs(Executor& exec, const LinesView& lines, std::size_t a
   size_ += exec.reduce(lane_groups(arcs), RunCensus(), box_group, Plus(), kHeavyGrain).kept;
 }
 
+// The sort would put them last, but at the full cost.
+void Runs::drop_unwanted_keys(Executor& exec, std::size_t kept) {
+  constexpr std::size_t kBlock = std::min<std::size_t>(Executor::kRunOfItems, 64);
+  const RunKey* const keys = keys_[0].data();
+  const std::size_t count = keys_[0].size();
+  Queue<RunKey> wanted;
+  wanted.make_room(exec, kept);
+  exec.emit(
+      kept == 0 ? 0 : ceil_div(count, kBlock),
+      GEOARC_LAMBDA(std::size_t block, const Sink<RunKey>& sink) {
+        const RunKey* const first = keys + block * kBlock;
+        std::uint64_t found = 0;
+        for (std::size_t i = 0; i < kBlock && block * kBlock + i < count; ++i)
+          found |= std::uint64_t{first[i].size != 0 ? 1U : 0U} << i;
+        if (found == 0) return;
+        for (RunKey* out = sink.claim(count_bits(found)); out != nullptr && found != 0; found &= found - 1)
+          *out++ = first[lowest_bit(found)];
+      },
+      wanted);
+  keys_[0] = wanted.take();
+}
+
 // Runs of one period come together, each period in curve order. A period spans the greatest time difference
 // and a usual run, so that a run need be compared only with the periods beside its own.
 void Runs::order_by_time_first(Executor& exec, const Times& times) {
-  const FindBoxed find{{boxed_[0].data(), boxed_[1].data()}, keys_[0].size()};
+  const FindBoxed find{{boxed_[0].data(), boxed_[1].data()}, boxed_[0].size()};
   TimeCensus census;
   for (const Buffer<RunKey>& piece : keys_) {
     const RunKey* const keys = piece.data();
@@ -225,7 +256,7 @@ void Runs::order_by_time_first(Executor& exec, const Times& times) {
 
 // Runs far larger than is usual sort apart, by size: among small ones they would swell every box above them.
 void Runs::sort_into(Executor& exec, Run* runs, Family* families) const {
-  const FindBoxed find{{boxed_[0].data(), boxed_[1].data()}, keys_[0].size()};
+  const FindBoxed find{{boxed_[0].data(), boxed_[1].data()}, boxed_[0].size()};
   const int largest_usual_log2 = usual_size_log2_ + 3;
   const std::size_t count = size_;
   exec.sort(

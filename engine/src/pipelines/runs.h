@@ -18,9 +18,10 @@ struct Times {
   }
 };
 
-// By default, all.
-struct PartRange {
-  std::uint32_t first = 0, end = UINT32_MAX;
+// Which runs a tree needs. By default, all.
+struct WantedRuns {
+  std::uint32_t first_part = 0, end_part = UINT32_MAX;
+  TreeView near{};  // If it has runs, those that are far from them may be left out.
 };
 
 // A run waiting to be sorted is in two parts: what the sort moves, and the rest, in half a cache line.
@@ -44,7 +45,7 @@ struct RunKey {
 class Runs {
  public:
   // Checks every coordinate on the way, and throws CoordinateError.
-  Runs(Executor& exec, const Layer& layer, const Times& times, const PartRange& wanted);
+  Runs(Executor& exec, const Layer& layer, const Times& times, const WantedRuns& wanted);
 
   std::size_t size() const { return size_; }
 
@@ -53,6 +54,7 @@ class Runs {
 
   // The steps of the constructor. Public, because nvcc allows device lambdas only in such functions.
   void split_long_runs(Executor& exec, const LinesView& lines, std::size_t arcs);
+  void drop_unwanted_keys(Executor& exec, std::size_t kept);
   void order_by_time_first(Executor& exec, const Times& times);
 
  private:

@@ -34,8 +34,8 @@ GEOARC_INLINE TimeSpans times_of(const LinesView& lines, const Times& times, con
 
 }  // namespace
 
-Tree::Tree(Executor& exec, const Layer& layer, const Times& times, const PartRange& parts) {
-  const Runs runs(exec, layer, times, parts);
+Tree::Tree(Executor& exec, const Layer& layer, const Times& times, const WantedRuns& wanted) {
+  const Runs runs(exec, layer, times, wanted);
   exec.end_stage("bound runs");
   if (runs.size() == 0) return;
   levels_ = {{0, static_cast<std::uint32_t>(runs.size())}};
@@ -61,6 +61,12 @@ TreeView Tree::view() const {
           times_.data(),
           8 * levels_[1].first_family,
           8 * levels_.back().first_family};
+}
+
+Tree::Nodes Tree::top_nodes(std::uint32_t at_most) const {
+  std::size_t level = 1;
+  while (levels_[level].nodes > std::max(at_most, 1U)) ++level;
+  return {8 * levels_[level].first_family, levels_[level].nodes};
 }
 
 void Tree::enclose_boxes(Executor& exec) {
@@ -121,42 +127,60 @@ void Tree::add_slabs(Executor& exec, const LinesView& lines) {
   const Run* const runs = runs_.data();
   const LevelLanes leaves{levels_[0]};
   exec.for_each(
-      leaves.size(),
-      GEOARC_LAMBDA(std::size_t i) {
-        set_lane(slabs[i / 8], LevelLanes::lane(i), slab_of_run(lines, runs[leaves.node(i)]));
+      leaves.size() / kLanes,
+      GEOARC_LAMBDA(std::size_t group) {
+        const std::size_t first = group * kLanes;
+        LaneRuns some;
+        for (int i = 0; i < kLanes; ++i) some.set(i, runs[leaves.node(first + i)]);
+        store_slabs(slabs[first / 8], LevelLanes::lane(first), slabs_of_runs(lines, some));
       },
-      4 * kHeavyGrain);
+      kHeavyGrain);
   for (std::size_t level = 1; level < levels_.size(); ++level) {
     const LevelLanes lanes{levels_[level]};
-    const std::uint32_t below = levels_[level - 1].first_family;
+    const Slabs* const below = slabs + levels_[level - 1].first_family;
     exec.for_each(
-        lanes.size(),
-        GEOARC_LAMBDA(std::size_t i) {
-          set_lane(slabs[lanes.family(i)], LevelLanes::lane(i), enclose(slabs[below + lanes.node(i)]));
+        lanes.size() / kLanes,
+        GEOARC_LAMBDA(std::size_t group) {
+          const std::size_t first = group * kLanes;
+          const auto children = [&](int i) -> const Slabs& { return below[lanes.node(first + i)]; };
+          store_slabs(slabs[lanes.family(first)], LevelLanes::lane(first), slabs_of_nodes(children));
         },
-        4 * kHeavyGrain);
+        kHeavyGrain);
   }
   exec.end_stage("fit slabs");
 }
 
-IndexedLines indexed(Executor& exec, const Operand& operand, int input) {
-  if (operand.index() != nullptr)
-    return *static_cast<const IndexedLines*>(operand.index()->state().indexed.get());
+WantedRuns runs_near(const Executor& exec, const Tree& other, const Lines& lines) {
+  constexpr std::size_t kFewVertices = 1024;
+  if (other.empty() || lines.vertices.size() < std::min(kFewVertices, exec.batch_size())) return {};
+  return {.near = other.view()};
+}
+
+IndexedLines indexed(Executor& exec, const Operand& operand, int input, const WantedRuns& wanted) {
+  if (const Index* index = operand.index()) {
+    const IndexJob& job = index->state().job;
+    Index::State::Copy& copy = index->state().on(Executor::kDevice);
+    if (!copy.is_made) {
+      const auto made = std::make_shared<IndexedLines>(indexed(exec, job.lines, job.input));
+      if (job.with_slabs) made->tree.add_slabs(exec, made->layer.view());
+      exec.wait();
+      copy.indexed = made;
+      copy.is_made = true;
+    }
+    return *static_cast<const IndexedLines*>(copy.indexed.get());
+  }
   Layer layer(exec, operand.lines(), input);
   layer.index_repeats(exec);
-  return {layer, Tree(exec, layer)};
+  return {layer, Tree(exec, layer, {}, wanted)};
 }
 
 }  // namespace GEOARC_TARGET
 
 template <class Exec>
-std::shared_ptr<const void> run_index(Exec& exec, const IndexJob& job) {
-  const auto kept = std::make_shared<IndexedLines>(indexed(exec, job.lines, job.input));
-  if (job.with_slabs) kept->tree.add_slabs(exec, kept->layer.view());
-  exec.wait();
-  return kept;
+void run_index(Exec& exec, const Index& index) {
+  indexed(exec, index, 0);
 }
 
-template std::shared_ptr<const void> run_index(Executor&, const IndexJob&);
+template void run_index(Executor&, const Index&);
 
 }  // namespace geoarc

@@ -15,14 +15,21 @@ class Tree {
  public:
   Tree() = default;
   // Checks every coordinate on the way, and throws CoordinateError.
-  Tree(Executor& exec, const Layer& layer, const Times& times = {}, const PartRange& parts = {});
+  Tree(Executor& exec, const Layer& layer, const Times& times = {}, const WantedRuns& wanted = {});
 
   bool empty() const { return runs_.empty(); }
   std::size_t run_count() const { return runs_.size(); }
   std::size_t node_count() const { return 8 * families_.size(); }
   TreeView view() const;  // Requires a tree that is not empty.
 
-  // Slabs cost as much as the rest of the tree, and pay only where boxes are crowded.
+  // The lowest level of inner nodes that has at most this many.
+  struct Nodes {
+    NodeId first;
+    std::uint32_t count;
+  };
+  Nodes top_nodes(std::uint32_t at_most) const;
+
+  // Slabs cost nearly as much as the rest of the tree, and pay only where boxes are crowded.
   bool has_slabs() const { return !slabs_.empty(); }
   void add_slabs(Executor& exec, const LinesView& lines);
 
@@ -46,6 +53,9 @@ class Tree {
   Buffer<TimeSpans> times_;
 };
 
+// For a search against the other tree. Most of a large layer is often far from that, and need not be sorted.
+WantedRuns runs_near(const Executor& exec, const Tree& other, const Lines& lines);
+
 // What an Index keeps.
 struct IndexedLines {
   Layer layer;
@@ -53,7 +63,7 @@ struct IndexedLines {
 };
 
 // The operand's kept index, or a new one without slabs. `input` is for messages, as in Layer.
-IndexedLines indexed(Executor& exec, const Operand& operand, int input);
+IndexedLines indexed(Executor& exec, const Operand& operand, int input, const WantedRuns& wanted = {});
 
 }  // namespace GEOARC_TARGET
 }  // namespace geoarc

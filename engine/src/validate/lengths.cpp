@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/src/columns.h"
 #include "engine/src/length.h"
 #include "engine/src/validate/audit.h"
 
@@ -64,7 +65,7 @@ void check_lengths(Engine& engine, const Audit& audit, const Contacts& contacts,
   for (const bool is_a : {true, false}) {
     if (!is_a && audit.one_input) break;
     const Lines& lines = is_a ? audit.a : audit.b;
-    const Lengths ours = length(engine, lines, {.sphere = sphere});
+    const Lengths ours = moved_to(engine, length(engine, lines, {.sphere = sphere}), Memory::kHost);
     const Lengths theirs = geodesic_lengths(engine, lines, {sphere.radius_m, 0}, sphere.unit);
     const Lengths wgs84 = on_earth ? geodesic_lengths(engine, lines, kWgs84, sphere.unit) : ours;
     for (std::size_t feature = 0; feature < ours.size(); ++feature) {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "engine/src/arguments.h"
+#include "engine/src/columns.h"
 #include "engine/src/validate/audit.h"
 #include "geoarc/check.h"
 #include "geoarc/error.h"
@@ -14,8 +15,11 @@ namespace {
 using audit::Audit;
 
 Contacts contacts_of(Engine& engine, const Audit& audit) {
-  return audit.one_input ? intersect(engine, audit.a, audit.options.query)
-                         : intersect(engine, audit.a, audit.b, audit.options.query);
+  const IntersectOptions& query = audit.options.query;
+  return moved_to(
+      engine,
+      audit.one_input ? intersect(engine, audit.a, query) : intersect(engine, audit.a, audit.b, query),
+      Memory::kHost);
 }
 
 void require_usable(const Audit& audit, std::span<const ContactRow> rows) {
@@ -53,6 +57,7 @@ bool same_bits(const Column<T>& a, const Column<T>& b) {
 Check compare_devices(const Engine& engine, const Audit& audit) {
   const auto engine_on = [&](Device device) {
     EngineOptions options = engine.options();
+    options.result_memory = Memory::kHost;
     options.device = device;
     return Engine(options);
   };
