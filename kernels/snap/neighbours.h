@@ -38,6 +38,25 @@ struct Vicinity {
     return {vertex, cube_at(slice_of(at.x), slice_of(at.y), slice_of(at.z))};
   }
 
+  // Calls f(cube) for each that the vicinity of `centre` reaches. Its own comes first: a crowd would be
+  // there.
+  template <class F>
+  GEOARC_INLINE void for_cubes_near(const SnapSpot& centre, const F& f) const {
+    // Cubes are wider than the vicinity, so it reaches at most one more along each axis.
+    const auto step = [&](double at) {
+      return slice_of(at - outer_chord) + slice_of(at + outer_chord) - 2 * slice_of(at);
+    };
+    const Vec3<double> middle = vectors[centre.vertex];
+    const Vec3<std::int64_t> home{slice_of(middle.x), slice_of(middle.y), slice_of(middle.z)};
+    const Vec3<std::int64_t> steps{step(middle.x), step(middle.y), step(middle.z)};
+    const unsigned axes = bits(steps.x != 0) | bits(steps.y != 0) << 1 | bits(steps.z != 0) << 2;
+    f(centre.cube);
+    for (unsigned taken = -axes & axes; taken != 0; taken = (taken - axes) & axes) {  // Each other subset.
+      f(cube_at(home.x + steps.x * (taken & 1U), home.y + steps.y * (taken >> 1 & 1U),
+                home.z + steps.z * (taken >> 2)));
+    }
+  }
+
   GEOARC_INLINE bool are_neighbours(const SnapSpot& a, const SnapSpot& b) const {
     const Vec3<double> chord = vectors[a.vertex] - vectors[b.vertex];
     const double square = rough_dot(chord, chord);
@@ -59,32 +78,36 @@ struct SpotTable {
 
   GEOARC_INLINE std::uint32_t bucket_of(std::uint32_t cube) const { return cube >> shift; }
 
-  // Whether f(spot) holds for some spot in the cubes that the vicinity of `centre` reaches. Its own cube
-  // comes first, since that is where a crowd would be.
+  enum class Scan : std::uint8_t { kEnded, kStopped, kCutShort };
+
+  // Calls stops_at(spot) for the spots in the cubes that the vicinity of `centre` reaches, but only for those
+  // in places `first` to `end` - 1 of their buckets.
   template <class F>
-  GEOARC_INLINE bool any_near(const Vicinity& vicinity, const SnapSpot& centre, const F& f) const {
-    // Cubes are wider than the vicinity, so it reaches at most one more along each axis.
-    const auto own = [&](double at) { return vicinity.slice_of(at); };
-    const auto step = [&](double at) {
-      return vicinity.slice_of(at - vicinity.outer_chord) + vicinity.slice_of(at + vicinity.outer_chord) -
-             2 * own(at);
-    };
-    const Vec3<double> middle = vicinity.vectors[centre.vertex];
-    const Vec3<std::int64_t> home{own(middle.x), own(middle.y), own(middle.z)};
-    const Vec3<std::int64_t> steps{step(middle.x), step(middle.y), step(middle.z)};
-    const unsigned axes = bits(steps.x != 0) | bits(steps.y != 0) << 1 | bits(steps.z != 0) << 2;
-    unsigned taken = 0;
-    do {
-      const std::uint32_t cube =
-          Vicinity::cube_at(home.x + steps.x * (taken & 1U), home.y + steps.y * (taken >> 1 & 1U),
-                            home.z + steps.z * (taken >> 2));
+  GEOARC_INLINE Scan scan_near(const Vicinity& vicinity, const SnapSpot& centre, std::size_t first,
+                               std::size_t end, const F& stops_at) const {
+    Scan scan = Scan::kEnded;
+    vicinity.for_cubes_near(centre, [&](std::uint32_t cube) {
       const std::uint32_t bucket = bucket_of(cube);
-      for (std::uint32_t i = bucket_starts[bucket]; i < count && bucket_of(spots[i].cube) == bucket; ++i) {
-        if (spots[i].cube == cube && f(spots[i])) return true;
+      const std::size_t start = bucket_starts[bucket];
+      for (std::size_t i = start + first;
+           scan != Scan::kStopped && i < count && bucket_of(spots[i].cube) == bucket; ++i) {
+        if (i == start + end) return void(scan = Scan::kCutShort);
+        if (spots[i].cube == cube && stops_at(spots[i])) scan = Scan::kStopped;
       }
-      taken = (taken - axes) & axes;  // The next subset.
-    } while (taken != 0);
-    return false;
+    });
+    return scan;
+  }
+
+  // For the CPU, before it scans near centres[i]: what scans of later ones will read.
+  GEOARC_INLINE void look_ahead(const Vicinity& vicinity, const SnapSpot* centres, std::size_t i,
+                                std::size_t centre_count) const {
+    const auto later = [&](std::size_t ahead) { return centres[min(i + ahead, centre_count - 1)]; };
+    prefetch(vicinity.vectors + later(24).vertex);
+    prefetch(&vicinity.vectors[later(24).vertex].z);
+    vicinity.for_cubes_near(later(12),
+                            [&](std::uint32_t cube) { prefetch(bucket_starts + bucket_of(cube)); });
+    vicinity.for_cubes_near(
+        later(6), [&](std::uint32_t cube) { prefetch(spots + min(bucket_starts[bucket_of(cube)], count)); });
   }
 };
 

@@ -16,14 +16,11 @@ Vicinity vicinity_of(const LonLat* vertices, const Vec3<double>* vectors, AngleU
                      const SnapOptions& options) {
   constexpr double kError = 0x1p-48;  // Covers the rounding of the vectors, of the chord and of the sine.
   const double chord = 2 * std::sin(std::min(options.distance_m / options.radius_m, std::numbers::pi) / 2);
-  return {vertices,
-          vectors,
-          unit,
-          options.distance_m,
-          options.radius_m,
-          std::max(chord - kError, 0.0),
-          chord + kError,
-          1 / (8 * (chord + kError))};
+  // A wider cube spares looks into those beside it, and one of 6 cm on Earth seldom holds more vertices.
+  const double cube_side = std::clamp(1e-8, 8 * (chord + kError), 64 * (chord + kError));
+  return {vertices,           vectors,          unit,
+          options.distance_m, options.radius_m, std::max(chord - kError, 0.0),
+          chord + kError,     1 / cube_side};
 }
 
 // Also fills in the vectors.
@@ -79,36 +76,94 @@ Table table_of(Executor& exec, const Buffer<SnapSpot>& unsorted) {
   return {sorted, bucket_starts, view};
 }
 
-// Passes on the vertices that stay and have neighbours, and those that are outranked.
-struct Elect {
+// What a spot has seen of those around it, as bits.
+enum Seen : std::uint8_t { kNeighbour = 1, kBetterNeighbour = 2, kMoreToSee = 4 };
+
+struct Candidate {
+  SnapSpot spot;
+  unsigned seen;
+};
+
+struct Election {
   Vicinity vicinity;
   SpotTable undecided;
   std::uint64_t round;
+  std::size_t stride;  // How many places of a bucket one look covers.
 
   // The least wins. By input order alone, a chain would take a round for each link.
   GEOARC_INLINE std::uint64_t rank_of(VertexIndex vertex) const {
     return round == 0 ? vertex : std::uint64_t{scrambled(round << 32 | vertex)} << 32 | vertex;
   }
 
-  GEOARC_INLINE void operator()(std::size_t i, const Sink<SnapSpot>& staying,
-                                const Sink<SnapSpot>& outranked) const {
-    const SnapSpot spot = undecided.spots[i];
+  GEOARC_INLINE unsigned look(const SnapSpot& spot, std::size_t nth, unsigned seen) const {
     const std::uint64_t rank = rank_of(spot.vertex);
-    bool has_neighbour = false;
-    const bool is_outranked = undecided.any_near(vicinity, spot, [&](const SnapSpot& other) {
-      const bool is_better = rank_of(other.vertex) < rank;
-      if (other.vertex == spot.vertex || (has_neighbour && !is_better)) return false;
-      if (!vicinity.are_neighbours(spot, other)) return false;
-      has_neighbour = true;
-      return is_better;
-    });
-    if (is_outranked) {
-      outranked.push(spot);
-    } else if (has_neighbour) {
-      staying.push(spot);
-    }
+    const auto scan =
+        undecided.scan_near(vicinity, spot, nth * stride, (nth + 1) * stride, [&](const SnapSpot& other) {
+          const bool is_better = rank_of(other.vertex) < rank;
+          if (other.vertex == spot.vertex || (seen != 0 && !is_better)) return false;
+          if (!vicinity.are_neighbours(spot, other)) return false;
+          seen = is_better ? kBetterNeighbour : kNeighbour;
+          return is_better;
+        });
+    return scan == SpotTable::Scan::kCutShort ? seen | kMoreToSee : seen;
   }
 };
+
+// Passes on the vertices that stay and have neighbours, those that are outranked, and those that must look
+// on.
+GEOARC_INLINE void pass_on(const SnapSpot& spot, unsigned seen, const Sink<SnapSpot>& staying,
+                           const Sink<SnapSpot>& outranked, const Sink<Candidate>& open) {
+  if ((seen & kBetterNeighbour) != 0) {
+    outranked.push(spot);
+  } else if ((seen & kMoreToSee) != 0) {
+    open.push({spot, seen & kNeighbour});
+  } else if (seen != 0) {
+    staying.push(spot);
+  }
+}
+
+struct FirstLook : Election {
+  GEOARC_INLINE void operator()(std::size_t i, const Sink<SnapSpot>& staying, const Sink<SnapSpot>& outranked,
+                                const Sink<Candidate>& open) const {
+    pass_on(undecided.spots[i], look(undecided.spots[i], 0, 0), staying, outranked, open);
+  }
+  GEOARC_INLINE void look_ahead(std::size_t i) const {
+    undecided.look_ahead(vicinity, undecided.spots, i, undecided.count);
+  }
+};
+
+// The best of a crowd must see all of it, which would be too long for one GPU thread. So those that are still
+// open take many looks side by side, four times as far in each pass.
+void elect(Executor& exec, const Election& election, Queue<SnapSpot>& staying, Queue<SnapSpot>& outranked) {
+  Queue<Candidate> open;
+  open.make_room(exec, election.undecided.count / election.stride);
+  exec.emit(election.undecided.count, FirstLook{election}, staying, outranked, open);
+  for (std::size_t done = 1; open.size != 0; done *= 4) {
+    const std::size_t looks = 3 * done;
+    const Buffer<Candidate> taken = open.take();
+    const auto sights = exec.allocate<std::uint8_t>(taken.size() * looks);
+    const Candidate* const candidates = taken.data();
+    std::uint8_t* const seen = sights.data();
+    exec.for_each(
+        sights.size(),
+        GEOARC_LAMBDA(std::size_t i) {
+          const Candidate& candidate = candidates[i / looks];
+          seen[i] =
+              static_cast<std::uint8_t>(election.look(candidate.spot, done + i % looks, candidate.seen));
+        },
+        1);
+    open.make_room(exec, taken.size());
+    exec.emit(
+        taken.size(),
+        GEOARC_LAMBDA(std::size_t i, const Sink<SnapSpot>& stay, const Sink<SnapSpot>& lose,
+                      const Sink<Candidate>& wait) {
+          unsigned all = seen[(i + 1) * looks - 1];
+          for (std::size_t nth = 0; nth < looks; ++nth) all |= seen[i * looks + nth] & ~kMoreToSee;
+          pass_on(candidates[i].spot, all, stay, lose, wait);
+        },
+        staying, outranked, open);
+  }
+}
 
 struct Move {
   VertexIndex vertex, onto;
@@ -118,12 +173,18 @@ struct Follow {
   Vicinity vicinity;
   SpotTable staying;
   const SnapSpot* outranked;
+  std::size_t count;
+
+  GEOARC_INLINE void look_ahead(std::size_t i) const {
+    staying.look_ahead(vicinity, outranked, i, count);
+    prefetch(vicinity.vertices + outranked[min(i + 8, count - 1)].vertex);
+  }
 
   GEOARC_INLINE void operator()(std::size_t i, const Sink<Move>& moves,
                                 const Sink<SnapSpot>& undecided) const {
     const SnapSpot spot = outranked[i];
     VertexIndex first = kNoVertex;
-    staying.any_near(vicinity, spot, [&](const SnapSpot& other) {
+    staying.scan_near(vicinity, spot, 0, staying.count, [&](const SnapSpot& other) {
       if (other.vertex < first && vicinity.are_neighbours(spot, other)) first = other.vertex;
       return false;
     });
@@ -154,14 +215,15 @@ Buffer<SnapSpot> run_round(Executor& exec, const Vicinity& vicinity, Buffer<Snap
     const Table undecided = table_of(exec, std::exchange(spots, {}));
     staying.make_room(exec, undecided.spots.size() / 2);
     outranked.make_room(exec, undecided.spots.size());
-    exec.emit(undecided.spots.size(), Elect{vicinity, undecided.view, round}, staying, outranked);
+    elect(exec, {vicinity, undecided.view, round, exec.longest_walk()}, staying, outranked);
   }
   if (outranked.size == 0) return {};
   const Table stayers = table_of(exec, staying.take());
   Queue<SnapSpot> undecided;
   undecided.make_room(exec, outranked.size);
   moves.make_room(exec, outranked.size);
-  exec.emit(outranked.size, Follow{vicinity, stayers.view, outranked.data()}, moves, undecided);
+  exec.emit(outranked.size, Follow{vicinity, stayers.view, outranked.data(), outranked.size}, moves,
+            undecided);
   return undecided.take();
 }
 
@@ -200,7 +262,8 @@ Snapped run_snap(Exec& exec, const Points& a, const Points& b, const SnapOptions
   copy_checked(exec, a, 0, all.data());
   copy_checked(exec, b, 1, all.data() + a.size());
   const std::size_t moved = snap_in_place(exec, all, a.size() != 0 ? a.unit : b.unit, options);
-  const Column<LonLat> result = exec.download(all);
+  const Column<LonLat> result = exec.start_result(all);
+  exec.wait();
   exec.end_stage("move vertices");
   return {slice(result, 0, a.size()), slice(result, a.size(), b.size()), moved};
 }
