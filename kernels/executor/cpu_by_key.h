@@ -32,6 +32,7 @@ KeyTotals<Total> total_by_sorting(Executor& exec, std::span<Item> items, std::ui
       if constexpr (std::is_integral_v<Item>) {
         totals[run] = total = (total & -Total{same}) + 1;
       } else {
+        total_of.look_ahead((&item)[min<std::ptrdiff_t>(32, &bucket_items.back() - &item)]);
         totals[run] = total = same ? total + total_of(item) : total_of(item);
       }
     }
@@ -110,6 +111,16 @@ KeyTotals<std::uint64_t> count_by_key(Executor& exec, std::size_t count, std::ui
                                          [](Key) { return 1; });
 }
 
+template <class TotalOf>
+struct TotalOfItem {
+  TotalOf total_of;
+
+  GEOARC_INLINE auto operator()(const IndexedKey& item) const { return total_of(item.index); }
+  GEOARC_INLINE void look_ahead([[maybe_unused]] const IndexedKey& later) const {
+    if constexpr (requires { total_of.look_ahead(later.index); }) total_of.look_ahead(later.index);
+  }
+};
+
 template <class Total, class TotalOf>
 KeyTotals<Total> total_by_key(Executor& exec, const Buffer<std::uint64_t>& keys, std::uint64_t limit,
                               const TotalOf& total_of) {
@@ -118,7 +129,7 @@ KeyTotals<Total> total_by_key(Executor& exec, const Buffer<std::uint64_t>& keys,
     to[i] = {from[i], i};
   });
   return total_by_sorting<Total>(exec, std::span(items.data(), items.size()), limit,
-                                 [total_of](const IndexedKey& item) { return total_of(item.index); });
+                                 TotalOfItem<TotalOf>{total_of});
 }
 
 }  // namespace GEOARC_TARGET

@@ -41,6 +41,7 @@ struct ValueAt {
   const double* values;
 
   GEOARC_INLINE ValueTotal operator()(std::size_t i) const { return total_of_value(values[i]); }
+  GEOARC_INLINE void look_ahead(std::size_t i) const { prefetch(values + i); }
 };
 
 // Merges total_of_step(keys of some points, index of the first) over all the points.
@@ -130,8 +131,9 @@ KeyTotals<std::uint64_t> run_bin_contacts(Exec& exec, const BinJob& job, const I
 template KeyTotals<std::uint64_t> run_bin_points(Executor&, const BinJob&, const Points&);
 template KeyTotals<ValueTotal> run_bin_values(Executor&, const BinJob&, const Points&, View<const double>);
 template KeyTotals<std::uint64_t> run_bin_contacts(Executor&, const BinJob&, const IntersectJob&);
-template KeyTotals<std::uint64_t> run_merge(Executor&, const Partial<std::uint64_t>&,
-                                            const Partial<std::uint64_t>&);
-template KeyTotals<ValueTotal> run_merge(Executor&, const Partial<ValueTotal>&, const Partial<ValueTotal>&);
+template KeyTotals<std::uint64_t> run_merge(Executor&, const KeyTotals<std::uint64_t>&,
+                                            const KeyTotals<std::uint64_t>&);
+template KeyTotals<ValueTotal> run_merge(Executor&, const KeyTotals<ValueTotal>&,
+                                         const KeyTotals<ValueTotal>&);
 
 }  // namespace geoarc
