@@ -5,6 +5,7 @@ add_executable(geoarc-bench
   bin.cpp
   bin_peers.cpp
   clip.cpp
+  floor.cpp
   intersect.cpp
   layers.cpp
   main.cpp

@@ -23,7 +23,7 @@ Outcome clip_points(Trial& trial) {
 }
 
 Job lines_in(const std::string& zones, bool is_optional) {
-  Job job{"routes-in-" + zones, "clip", {"routes", zones}, clip_lines, {}, 1e-9, is_optional};
+  Job job{"routes-in-" + zones, "clip", {"routes", zones}, clip_lines, {}, 1e-9, 0, is_optional};
 #ifdef GEOARC_BENCH_S2
   job.peers.push_back({"S2", clip_lines_with_s2});
 #endif
@@ -31,7 +31,7 @@ Job lines_in(const std::string& zones, bool is_optional) {
 }
 
 Job points_in(const std::string& zones, bool is_optional) {
-  Job job{"points-in-" + zones, "clip", {"even-points", zones}, clip_points, {}, 0, is_optional};
+  Job job{"points-in-" + zones, "clip", {"even-points", zones}, clip_points, {}, 0, 0, is_optional};
 #ifdef GEOARC_BENCH_S2
   job.peers.push_back({"S2", clip_points_with_s2});
 #endif

@@ -88,7 +88,7 @@ Outcome clip_lines_with_s2(Trial& trial) {
         }
       }
     }
-    return Outcome{rows, 0, total_rad * kEarthRadiusM};
+    return Outcome{rows, {}, total_rad * kEarthRadiusM};
   });
 }
 
@@ -110,7 +110,7 @@ Outcome clip_points_with_s2(Trial& trial) {
       }
       count += rows.size();
     }
-    return Outcome{count, 0, static_cast<double>(count)};
+    return Outcome{count, {}, static_cast<double>(count)};
   });
 }
 

@@ -85,6 +85,7 @@ Job fresh(const char* name, const char* group, std::vector<std::string> layers, 
 
 Job kept(const char* name, std::vector<std::string> layers) {
   Job job{name, "intersect-kept", std::move(layers), against_kept_index};
+  job.kept_layers = 1;
   add_s2(job, "S2, index built", 1, S2Index::kPrebuilt);
   return job;
 }

@@ -52,10 +52,18 @@ class Trial {
   Clock::time_point started_;
 };
 
+// Of every bit of geoarc's result, which all devices must share.
+struct Checksum {
+  std::uint64_t hash = 0;
+  std::size_t bytes = 0;
+
+  void add(View<const std::byte> more);
+};
+
 struct Outcome {
   std::uint64_t rows = 0;
-  std::uint64_t checksum = 0;  // Of every bit of geoarc's result, which all devices must share.
-  double comparable = 0;       // A count or total that peers must share, to within Job::tolerance.
+  Checksum checksum{};
+  double comparable = 0;  // A count or total that peers must share, to within Job::tolerance.
 };
 
 using Contender = std::function<Outcome(Trial&)>;
@@ -71,17 +79,16 @@ struct Job {
   std::vector<std::string> layers;  // Names that load_layer() knows.
   Contender run;
   std::vector<Peer> peers{};
-  double tolerance = 0;       // Relative.
-  bool is_optional = false;   // Passed over unless the user has added its last layer to the folder.
-  bool only_by_name = false;  // Too large to run unasked.
+  double tolerance = 0;         // Relative.
+  std::size_t kept_layers = 0;  // How many of the last layers are indexed beforehand, and not read.
+  bool is_optional = false;     // Passed over unless the user has added its last layer to the folder.
+  bool only_by_name = false;    // Too large to run unasked.
 };
 
-std::uint64_t mix_bytes(std::uint64_t checksum, std::span<const std::byte> bytes);
-
 template <class... Columns>
-std::uint64_t checksum_of(const Columns&... columns) {
-  std::uint64_t checksum = 0;
-  ((checksum = mix_bytes(checksum, std::as_bytes(std::span(columns.data(), columns.size())))), ...);
+Checksum checksum_of(const Columns&... columns) {
+  Checksum checksum;
+  (checksum.add({std::as_bytes(std::span(columns.data(), columns.size())), memory_of(columns)}), ...);
   return checksum;
 }
 

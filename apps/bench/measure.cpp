@@ -1,18 +1,12 @@
 // Element-wise distances, exact totals, and the lengths and densifying of whole layers.
 #include <GeographicLib/Geodesic.hpp>
 #include <cmath>
-#include <memory>
 #include <numbers>
-#include <stdexcept>
 
 #include "geoarc/batch.h"
 #include "geoarc/densify.h"
 #include "geoarc/length.h"
 #include "job.h"
-
-#ifdef GEOARC_BENCH_CUDA
-#include <cuda_runtime_api.h>
-#endif
 
 namespace geoarc::bench {
 namespace {
@@ -28,63 +22,16 @@ Outcome outcome_of(std::span<const double> distances_m) {
   return {distances_m.size(), checksum_of(distances_m), total(cpu, distances_m).value()};
 }
 
-#ifdef GEOARC_BENCH_CUDA
-void check(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
-
-template <class T>
-Column<T> allocate_on_device(std::size_t count) {
-  void* block = nullptr;
-  check(cudaMalloc(&block, count * sizeof(T)));
-  return {{block, cudaFree}, count};
-}
-
-template <class From, class To>
-void copy(const From& from, const To& to) {
-  check(cudaMemcpy(to.data(), from.data(), from.size() * sizeof *from.data(), cudaMemcpyDefault));
-}
-
-// The floor for page-locked arrays. What it downloads was computed beforehand.
-Outcome transfers_alone(Trial& trial) {
-  Engine gpu({.device = Device::kGpu});
-  const View<const LonLat> points = trial.inputs[0].vertices;
-  const Column<LonLat> staged = gpu.allocate<LonLat>(points.size());
-  const Column<double> distances_m = gpu.allocate<double>(points.size() / 2);
-  const auto device_points = allocate_on_device<LonLat>(points.size());
-  const auto device_distances = allocate_on_device<double>(distances_m.size());
-  copy(points, staged);
-  distance(gpu, half_of(trial, 0), half_of(trial, 1), on_device(device_distances.data(), distances_m.size()));
-  trial.engine = &gpu;  // So that it is repeated as often as geoarc.
-  trial.time([&] {
-    copy(staged, device_points);
-    copy(device_distances, distances_m);
-    return true;
-  });
-  trial.engine = nullptr;
-  return outcome_of(distances_m);
-}
-#endif
-
 // The output is in device memory if the input is.
 Outcome distances(Trial& trial) {
   const View<const LonLat> from = half_of(trial, 0);
-  const Column<double> distances_m = trial.engine->allocate<double>(from.size());
-  const auto time_into = [&](View<double> out) {
-    trial.time([&] {
-      distance(*trial.engine, from, half_of(trial, 1), out);
-      return true;
-    });
-  };
-  if (from.memory == Memory::kHost) time_into(std::span(distances_m.data(), from.size()));
-#ifdef GEOARC_BENCH_CUDA
-  if (from.memory == Memory::kDevice) {
-    const auto on_gpu = allocate_on_device<double>(from.size());
-    time_into(on_device(on_gpu.data(), from.size()));
-    copy(on_gpu, distances_m);
-  }
-#endif
-  return outcome_of(distances_m);
+  Column<double> distances_m = trial.engine->allocate<double>(from.size());
+  if (from.memory == Memory::kDevice) distances_m = trial.engine->copy(distances_m, Memory::kDevice);
+  trial.time([&] {
+    distance(*trial.engine, from, half_of(trial, 1), distances_m);
+    return true;
+  });
+  return outcome_of(trial.engine->copy(distances_m, Memory::kHost));
 }
 
 template <class Formula>
@@ -119,10 +66,10 @@ Outcome with_haversine(Trial& trial) {
   });
 }
 
-// The first coordinates of the layer, as many as it has pairs.
+// Each coordinate of the layer is a value.
 View<const double> values_of(const Trial& trial) {
   const View<const LonLat> points = trial.inputs[0].vertices;
-  return {std::span(reinterpret_cast<const double*>(points.data()), points.size() / 2), points.memory};
+  return {std::span(reinterpret_cast<const double*>(points.data()), 2 * points.size()), points.memory};
 }
 
 Outcome outcome_of(double sum) { return {1, checksum_of(std::span(&sum, 1)), sum}; }
@@ -158,10 +105,7 @@ std::vector<Job> measure_jobs() {
   constexpr std::pair<const char*, int> kSizes[] = {
       {"1", 1}, {"1k", 1000}, {"1M", 1'000'000}, {"10M", 10'000'000}, {"50M", 50'000'000}};
   const auto pairs = [](int count) { return std::vector{"points-" + std::to_string(2 * count)}; };
-  std::vector<Peer> peers = {{"GeographicLib", with_geographiclib}, {"libm haversine", with_haversine}};
-#ifdef GEOARC_BENCH_CUDA
-  if (find_gpu()) peers.push_back({"page-locked transfers alone", transfers_alone});
-#endif
+  const std::vector<Peer> peers = {{"GeographicLib", with_geographiclib}, {"libm haversine", with_haversine}};
   std::vector<Job> jobs;
   for (const auto& [size, count] : kSizes) {
     if (count == 10'000'000) continue;
@@ -170,7 +114,7 @@ std::vector<Job> measure_jobs() {
   for (const auto& [size, count] : kSizes) {
     jobs.push_back({std::string("total-") + size,
                     "total",
-                    pairs(count),
+                    {"points-" + std::to_string((count + 1) / 2)},
                     exact_total,
                     {{"rounding sum", rounded_total}},
                     1e-9});

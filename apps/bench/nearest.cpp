@@ -10,10 +10,11 @@ namespace {
 Points points_of(const Trial& trial) { return {trial.inputs[0].vertices}; }
 
 Outcome outcome_of(const Feet& rows) {
+  const bool is_readable = rows.distance_m.memory() == Memory::kHost;
   return {
       rows.size(),
       checksum_of(rows.point, rows.b_vertex, rows.distance_m, rows.lon, rows.lat, rows.side, rows.b_dist_m),
-      std::accumulate(rows.distance_m.begin(), rows.distance_m.end(), 0.0)};
+      is_readable ? std::accumulate(rows.distance_m.begin(), rows.distance_m.end(), 0.0) : 0};
 }
 
 Outcome from_scratch(Trial& trial) {
@@ -50,6 +51,7 @@ Job fresh(const char* name, const char* points, const char* lines = "coast") {
 
 Job kept(const char* name, const char* points) {
   Job job{name, "nearest-kept", {points, "coast"}, against_kept_index};
+  job.kept_layers = 1;
   add_s2(job, "S2, index built", S2Index::kPrebuilt);
   return job;
 }

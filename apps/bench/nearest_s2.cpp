@@ -66,7 +66,7 @@ Outcome nearest_with_s2(Trial& trial, S2Index kind) {
     return std::pair(query(trial, *index), index);
   });
   const std::vector<double>& distance_m = result.first.distance_m;
-  return {distance_m.size(), 0, std::accumulate(distance_m.begin(), distance_m.end(), 0.0)};
+  return {distance_m.size(), {}, std::accumulate(distance_m.begin(), distance_m.end(), 0.0)};
 }
 
 }  // namespace geoarc::bench

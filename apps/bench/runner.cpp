@@ -7,43 +7,36 @@
 #include <cstring>
 #include <memory>
 #include <numeric>
-#include <stdexcept>
 
+#include "floor.h"
 #include "layers.h"
-
-#ifdef GEOARC_BENCH_CUDA
-#include <cuda_runtime_api.h>
-#endif
 
 namespace geoarc::bench {
 namespace {
 
 enum class Placement : std::uint8_t { kPageable, kPageLocked, kDevice };
 
-// A copy of a layer's vertices, with whatever keeps it alive.
-struct Placed {
-  View<const LonLat> vertices;
-  std::shared_ptr<void> owner;
-};
+// Copies of a layer's arrays. Offsets are always on the host.
+class Placed {
+ public:
+  Placed(Engine& engine, const Lines& lines, Placement placement)
+      : vertices_(placement == Placement::kDevice ? engine.copy(lines.vertices, Memory::kDevice)
+                                                  : page_locked(engine, lines.vertices)),
+        offsets_(page_locked(engine, lines.part_offsets)) {}
 
-Placed place(Engine& engine, std::span<const LonLat> vertices, Placement placement) {
-  if (placement == Placement::kPageLocked) {
-    const auto column = std::make_shared<Column<LonLat>>(engine.allocate<LonLat>(vertices.size()));
-    std::ranges::copy(vertices, column->begin());
-    return {std::span<const LonLat>(column->data(), column->size()), column};
+  Lines lines() const { return {vertices_, offsets_}; }
+
+ private:
+  template <class T>
+  static Column<T> page_locked(Engine& engine, std::span<const T> elements) {
+    const Column<T> column = engine.allocate<T>(elements.size());
+    std::ranges::copy(elements, column.begin());
+    return column;
   }
-#ifdef GEOARC_BENCH_CUDA
-  if (placement == Placement::kDevice) {
-    void* block = nullptr;
-    if (cudaMalloc(&block, vertices.size_bytes()) != cudaSuccess ||
-        cudaMemcpy(block, vertices.data(), vertices.size_bytes(), cudaMemcpyHostToDevice) != cudaSuccess) {
-      throw std::runtime_error(cudaGetErrorString(cudaGetLastError()));
-    }
-    return {on_device(static_cast<const LonLat*>(block), vertices.size()), {block, cudaFree}};
-  }
-#endif
-  return {vertices, nullptr};
-}
+
+  Column<LonLat> vertices_;
+  Column<std::int64_t> offsets_;
+};
 
 double warm_median_s(std::vector<double> seconds) {
   if (seconds.size() > 1) seconds.erase(seconds.begin());
@@ -71,28 +64,41 @@ class JobRun {
     for (const std::string& name : job.layers) layers_.push_back(load_layer(settings.layers, name));
   }
 
-  void run_geoarc(const char* name, Device device, Placement placement) {
-    Engine engine(options_for(device, settings_));
+  void run_geoarc(std::string name, Device device, Placement placement) {
+    EngineOptions options = options_for(device, settings_);
+    if (placement == Placement::kDevice) options.result_memory = Memory::kDevice;
+    Engine engine(options);
+    engine.prepare(std::size_t{1} << 40);  // An engine that has been at work has started its GPU.
     Trial trial = new_trial(engine.threads());
     trial.engine = &engine;
     trial.wants_comparable = !first_ && settings_.peers && !job_.peers.empty();
     std::vector<Placed> copies;
-    std::size_t vertices = 0;
     for (Lines& lines : trial.inputs) {
-      lines.vertices = copies.emplace_back(place(engine, lines.vertices, placement)).vertices;
-      vertices += lines.vertices.size();
+      if (placement != Placement::kPageable) lines = copies.emplace_back(engine, lines, placement).lines();
     }
     const Outcome outcome = job_.run(trial);
-    if (!first_) first_ = {outcome, warm_median_s(trial.seconds), engine.threads()};
+    const double seconds = warm_median_s(trial.seconds);
+    if (!first_) first_ = {outcome, seconds, engine.threads()};
 
     const CallReport report = engine.last_call();
-    print_times(name, trial, outcome);
-    print_memory(report.peak_bytes, 64 * vertices + 128 * outcome.rows);
-    std::printf(" %016" PRIx64 "%s |\n", outcome.checksum,
-                verdict(outcome.checksum == first_->outcome.checksum));
-    for (const StageTime& stage : report.stages) {
-      std::printf("| | - %s | | | %.3f | | | |\n", stage.name.c_str(), 1e3 * stage.seconds);
+    if (device == Device::kAuto) {
+      name += report.device == Device::kGpu ? ": GPU" : ": CPU";
+      if (seconds > 1.2 * best_pageable_s_) name += " **behind**";
+    } else if (placement == Placement::kPageable) {
+      best_pageable_s_ = std::min(best_pageable_s_, seconds);
     }
+    print_times(name.c_str(), trial, outcome);
+    const std::size_t read_bytes = sizeof(LonLat) * vertices_in(layers_.size() - job_.kept_layers);
+    std::printf(" %.3g |",
+                1e3 * floor_s(engine, read_bytes, trial.inputs[0].vertices.memory, outcome.checksum.bytes));
+    print_memory(report.peak_bytes, 64 * vertices_in(layers_.size()) + 128 * outcome.rows);
+    std::printf(" %016" PRIx64 "%s |\n", outcome.checksum.hash,
+                verdict(outcome.checksum.hash == first_->outcome.checksum.hash));
+    for (const StageTime& stage : report.stages) {
+      std::printf("| | - %s | | | %.3f | | | | |\n", stage.name.c_str(), 1e3 * stage.seconds);
+    }
+    if (report.longest_launch_s > 0)
+      std::printf("| | longest launch | | | %.3f | | | | |\n", 1e3 * report.longest_launch_s);
     std::fflush(stdout);
   }
 
@@ -102,15 +108,15 @@ class JobRun {
     trial.wants_comparable = true;
     const Outcome outcome = peer.run(trial);
     if (trial.seconds.empty()) {
-      std::printf("| %s | %s | | | | | | cannot run here |\n", job_.name.c_str(), peer.name.c_str());
+      std::printf("| %s | %s | | | | | | | cannot run here |\n", job_.name.c_str(), peer.name.c_str());
       return;
     }
     print_times(peer.name.c_str(), trial, outcome);
     if (trial.seconds.back() > trial.limit_s) {
-      std::printf(" | stopped unfinished |\n");
+      std::printf(" | | stopped unfinished |\n");
     } else {
       const double want = first.outcome.comparable;
-      std::printf(" | %.15g against %.15g%s |\n", outcome.comparable, want,
+      std::printf(" | | %.15g against %.15g%s |\n", outcome.comparable, want,
                   verdict(std::abs(outcome.comparable - want) <= job_.tolerance * std::abs(want)));
     }
     std::fflush(stdout);
@@ -124,6 +130,12 @@ class JobRun {
     double seconds;
     int threads;
   };
+
+  std::size_t vertices_in(std::size_t layers) const {
+    std::size_t vertices = 0;
+    for (const Layer& layer : std::span(layers_).first(layers)) vertices += layer.vertices.size();
+    return vertices;
+  }
 
   Trial new_trial(int threads) const {
     Trial trial;
@@ -150,6 +162,7 @@ class JobRun {
   const Settings& settings_;
   std::vector<Layer> layers_;
   std::optional<First> first_;
+  double best_pageable_s_ = HUGE_VAL;
   bool agreed_ = true;
 };
 
@@ -160,17 +173,23 @@ bool Trial::wants_another() const {
   const double total_s = std::accumulate(seconds.begin(), seconds.end(), 0.0);
   // Warming up makes no odds to a peer that takes a second. Very short calls need more samples.
   if (engine == nullptr && total_s > 1) return false;
-  return std::ssize(seconds) <= repeats || (total_s < 0.02 && seconds.size() < 2000);
+  // An engine that chooses its device may first have to see that a move pays.
+  const double least_s = engine != nullptr && engine->options().device == Device::kAuto ? 0.15 : 0.02;
+  return std::ssize(seconds) <= repeats || (total_s < least_s && seconds.size() < 4000);
 }
 
-std::uint64_t mix_bytes(std::uint64_t checksum, std::span<const std::byte> bytes) {
-  for (std::size_t at = 0; at < bytes.size(); at += 8) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, &bytes[at], std::min<std::size_t>(8, bytes.size() - at));
-    checksum = (checksum + word + 1) * 0x9e3779b97f4a7c15;
-    checksum ^= checksum >> 29;
+void Checksum::add(View<const std::byte> more) {
+  if (more.memory == Memory::kDevice) {
+    static Engine downloader;
+    return add(downloader.copy(more, Memory::kHost));
   }
-  return checksum;
+  for (std::size_t at = 0; at < more.size(); at += 8) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &more[at], std::min<std::size_t>(8, more.size() - at));
+    hash = (hash + word + 1) * 0x9e3779b97f4a7c15;
+    hash ^= hash >> 29;
+  }
+  bytes += more.size();
 }
 
 void print_heading(const Settings& settings) {
@@ -179,12 +198,13 @@ void print_heading(const Settings& settings) {
               settings.gpu ? find_gpu().value().c_str() : "no GPU");
   std::printf(
       "| job | contender | rows | first call, ms | warm median, ms | against the job's first row "
-      "| peak / bound, MB | check |\n|---|---|--:|--:|--:|--:|--:|---|\n");
+      "| floor, ms | peak / bound, MB | check |\n|---|---|--:|--:|--:|--:|--:|--:|---|\n");
 }
 
 bool run(const Job& job, const Settings& settings) {
   if (job.is_optional && !std::filesystem::exists(settings.layers / (job.layers.back() + ".shp"))) {
-    std::printf("| %s | passed over: no %s.shp | | | | | | |\n", job.name.c_str(), job.layers.back().c_str());
+    std::printf("| %s | passed over: no %s.shp | | | | | | | |\n", job.name.c_str(),
+                job.layers.back().c_str());
     return true;
   }
   JobRun job_run(job, settings);
@@ -192,10 +212,9 @@ bool run(const Job& job, const Settings& settings) {
   if (settings.gpu) {
     job_run.run_geoarc("GPU, page-locked", Device::kGpu, Placement::kPageLocked);
     job_run.run_geoarc("GPU, pageable", Device::kGpu, Placement::kPageable);
-#ifdef GEOARC_BENCH_CUDA
-    job_run.run_geoarc("GPU, input on device", Device::kGpu, Placement::kDevice);
-#endif
+    job_run.run_geoarc("GPU, all on the device", Device::kGpu, Placement::kDevice);
   }
+  if (settings.cpu && settings.gpu) job_run.run_geoarc("auto", Device::kAuto, Placement::kPageable);
   if (settings.peers) {
     for (const Peer& peer : job.peers) job_run.run_peer(peer);
   }

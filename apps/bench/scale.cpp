@@ -1,5 +1,5 @@
 // How time grows with the input, up to a billion arcs.
-#include <array>
+#include <algorithm>
 
 #include "geoarc/bin.h"
 #include "geoarc/clip.h"
@@ -17,8 +17,8 @@ Points points_of(const Lines& lines) { return {lines.vertices}; }
 Outcome contacts(Trial& trial) {
   const Contacts rows =
       trial.time([&] { return intersect(*trial.engine, trial.inputs[0], trial.inputs[1]); });
-  const std::uint64_t checksum = checksum_of(rows.kind, rows.a_vertex, rows.b_vertex, rows.lon, rows.lat);
-  return {rows.size(), checksum, static_cast<double>(checksum >> 16)};
+  const Checksum checksum = checksum_of(rows.kind, rows.a_vertex, rows.b_vertex, rows.lon, rows.lat);
+  return {rows.size(), checksum, static_cast<double>(checksum.hash >> 16)};
 }
 
 Outcome contacts_in_2_gb(Trial& trial) {
@@ -73,11 +73,14 @@ std::vector<Job> scale_jobs() {
                {"on-arc", feet<true>, {"borders"}}};
   std::vector<Job> jobs;
   for (const auto& [verb, run, other] : verbs) {
-    for (const char* arcs : {"1500000", "15000000"}) {
-      Job& job = jobs.emplace_back(Job{verb + "-" + arcs, "growth", {std::string("orbits-") + arcs}, run});
+    for (const int arcs : {1'500'000, 15'000'000, 15'000, 150'000}) {
+      const std::string size = std::to_string(arcs);
+      Job& job = jobs.emplace_back(
+          Job{verb + "-" + size, arcs > 1'000'000 ? "growth" : "small", {"orbits-" + size}, run});
       job.layers.insert(job.layers.end(), other.begin(), other.end());
     }
   }
+  std::ranges::stable_sort(jobs, {}, &Job::group);
   jobs.push_back({.name = "billion-arcs",
                   .group = "billion",
                   .layers = {"orbits-1000000000", "coast"},
