@@ -15,6 +15,7 @@ add_executable(geoarc
   ranks/launch.cpp
   ranks/ranks.cpp
   ranks/relay.cpp
+  ranks/shares.cpp
   ranks/spool.cpp
   settings.cpp
   signals.cpp

@@ -20,13 +20,8 @@ void add_by_feature(io::Table& table, const std::string& name, FieldType type, c
 
 // Narrow columns make a shapefile smaller and quicker to write.
 FieldType type_for_places_in(const io::Layer& layer) {
-  // A shapefile's feature has fewer vertices than this, so any part of such a layer gets the type of the
-  // whole.
-  const auto is_shapefile = [](const io::Source& source) {
-    return source.path.ends_with(".shp") || source.path.ends_with(".SHP");
-  };
-  const bool is_narrow = layer.vertices.size() < 1'000'000'000 ||
-                         (!layer.has_tracks && std::ranges::all_of(layer.sources, is_shapefile));
+  // Only a track can have ten digits of vertices: no format stores a geometry that large.
+  const bool is_narrow = !layer.has_tracks || layer.vertices.size() < 1'000'000'000;
   return is_narrow ? FieldType::kInteger : FieldType::kInteger64;
 }
 
@@ -105,7 +100,7 @@ void add_fields(io::Table& table, const std::string& prefix, const io::Layer& la
 
 void add_interpolated(io::Table& table, const std::string& name, std::span<const double> values,
                       const AlongArcs& along) {
-  if (!values.empty()) add_along(table, name, values, along, FieldType::kReal);
+  add_along(table, name, values, along, FieldType::kReal);
 }
 
 void add_time(io::Table& table, const std::string& prefix, const io::Layer& layer, const AlongArcs& along) {

@@ -63,7 +63,7 @@ void add_origin(io::Table& table, const std::string& prefix, const io::Layer& la
 void add_fields(io::Table& table, const std::string& prefix, const io::Layer& layer,
                 const FeatureAt& feature_at);
 
-// One column, such as a_z, from one value for each vertex. None if there are no values.
+// One column, such as a_z, from one value for each vertex.
 void add_interpolated(io::Table& table, const std::string& name, std::span<const double> values,
                       const AlongArcs& along);
 

@@ -79,8 +79,7 @@ void Job::read(Writes writes) {
     };
     const io::ReadContext context{
         .threads = settings_.engine.threads, .radius_m = settings_.radius_m, .progress = on_progress};
-    if (may_split_a()) ranges_ = io::RangeReader::open(settings_.inputs, context, layers_);
-    if (ranges_) return;
+    if (open_ranges(context)) return;
     layers_.clear();
     layers_ = io::read_layers(settings_.inputs, context);
   });

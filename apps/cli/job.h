@@ -18,6 +18,7 @@
 #include "geoarc/io/bytes.h"
 #include "geoarc/io/layer.h"
 #include "geoarc/io/map.h"
+#include "geoarc/io/merge.h"
 #include "geoarc/io/ranges.h"
 #include "geoarc/io/raster.h"
 #include "geoarc/io/table.h"
@@ -63,9 +64,17 @@ class Job {
   io::LayerSize a_size() const { return ranges_ ? ranges_->size() : size_of(a()); }  // After that work.
   Operand searched_b();  // B's lines, or an index of them that serves every share.
 
+  // For one input against itself, before read(). Where ranks read it in shares, each share is worked on alone
+  // and then with each later one as b(), so that a rank holds only two. The work then has two inputs at
+  // times.
+  void pair_shares() { pairs_shares_ = true; }
+  bool merges_rows() const { return pairs_shares_ && ranges_; }
+  bool has_two_layers() const { return has_b_ || later_share_; }
+  Operand searched_a();  // A's lines, or an index of them that serves every later share.
+
   const io::Layer& input(std::size_t index) const { return layers_.at(index); }
   const io::Layer& a() const { return input(0); }
-  const io::Layer& b() const { return input(has_b_ ? 1 : 0); }  // With one input, the same as a().
+  const io::Layer& b() const { return later_share_ ? *later_share_ : input(has_b_ ? 1 : 0); }  // Or a().
   Engine& engine() const { return *engine_.get(); }
   Sphere sphere() const { return {.radius_m = a().radius_m, .unit = settings_.unit}; }
 
@@ -106,6 +115,8 @@ class Job {
   // The whole result, or inside stream() the rows of these features. No file changes before finish().
   void write(const io::Table& table);
   void write(const io::Table& batch, const FeatureRange& features);
+  // In place of that where merges_rows(): the keys give the rows their order within a share.
+  void merge(const io::Table& batch, const std::function<io::PackMerger::Key(std::size_t row)>& key_of);
   void write(io::Raster raster);  // Where io::is_raster(settings().output) holds.
 
   // Adds to what --map will show, if it was given.
@@ -125,8 +136,9 @@ class Job {
   void write_map();
   void share(const SharedWork& work, Cut cut, bool with_bar);
   void share_among_ranks(const SharedWork& work, Cut cut);
-  bool may_split_a() const;
+  bool open_ranges(const io::ReadContext& context);
   std::vector<FeatureRange> shares(Cut cut) const;
+  void work_on_later_shares(const SharedWork& work, Engine& engine, std::int64_t first_record);
   void work_on_shares(const SharedWork& work, Engine& engine);
   void check_ranks_agree() const;
   void report_ranks();
@@ -144,9 +156,11 @@ class Job {
   std::shared_future<std::unique_ptr<Engine>> engine_;
   std::vector<io::Layer> layers_;
   std::int64_t share_vertices_ = 0;
-  bool keeps_a_whole_ = false;
+  bool keeps_a_whole_ = false, pairs_shares_ = false;
   std::unique_ptr<io::RangeReader> ranges_;  // Where A is read share by share.
-  std::optional<Index> b_index_;
+  std::optional<io::Layer> later_share_;
+  std::optional<io::PackMerger> merger_;
+  std::optional<Index> a_index_, b_index_;
   std::string device_name_;
   Progress* bar_ = nullptr;  // The current stage's.
   MapLayers map_;

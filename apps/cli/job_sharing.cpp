@@ -3,9 +3,12 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "geoarc/memory.h"
 #include "job.h"
 #include "ranks/relay.h"
+#include "ranks/shares.h"
 
 namespace geoarc::cli {
 namespace {
@@ -39,13 +42,27 @@ void Job::share(const SharedWork& work, Cut cut, bool with_bar) {
   run_engine([&](Engine& engine) { work(engine, {}); }, with_bar);
 }
 
-bool Job::may_split_a() const {
-  return ranks_ != nullptr && !keeps_a_whole_ && settings_.map_path.empty() && !settings_.snap_m &&
-         !settings_.own_snap_m[0] && !settings_.own_snap_m[1];
+bool Job::open_ranges(const io::ReadContext& context) {
+  if (ranks_ == nullptr || keeps_a_whole_ || !settings_.map_path.empty() || settings_.snap_m ||
+      settings_.own_snap_m[0] || settings_.own_snap_m[1])
+    return false;
+  const auto exchange = [this](const std::string& own) { return ranks_->exchange(own); };
+  ranges_ =
+      io::RangeReader::open(settings_.inputs, context, layers_, {ranks_->rank(), ranks_->size(), exchange});
+  // A small input is better held whole, since its shares can then be small enough to balance any skew.
+  const std::size_t small_bytes = std::min(std::size_t{16} << 20, memory_cap() / 8);
+  if (merges_rows() && std::cmp_less(ranges_->marks().back().bytes_before, small_bytes)) ranges_.reset();
+  return ranges_ != nullptr;
+}
+
+Operand Job::searched_a() {
+  if (!merges_rows()) return a().lines();
+  if (!a_index_) a_index_.emplace(engine(), a().lines());
+  return *a_index_;
 }
 
 Operand Job::searched_b() {
-  if (!ranges_) return b().lines();
+  if (!ranges_ || later_share_) return b().lines();
   if (!b_index_) b_index_.emplace(engine(), b().lines());
   return *b_index_;
 }
@@ -53,9 +70,12 @@ Operand Job::searched_b() {
 std::vector<FeatureRange> Job::shares(Cut cut) const {
   if (ranges_) {
     const std::vector<io::RecordMark>& marks = ranges_->marks();
+    const auto bytes_before = [&](std::int64_t mark) { return marks[mark].bytes_before; };
+    const std::int64_t count = std::ssize(marks) - 1;
     std::vector<FeatureRange> shares =
-        cut_shares(std::ssize(marks) - 1, ranks_->size(), share_vertices_ * std::int64_t{sizeof(LonLat)},
-                   [&](std::int64_t mark) { return marks[mark].bytes_before; });
+        pairs_shares_
+            ? cut_paired_shares(count, ranks_->size(), bytes_before)
+            : cut_shares(count, ranks_->size(), share_vertices_ * std::int64_t{sizeof(LonLat)}, bytes_before);
     for (FeatureRange& share : shares) share = {marks[share.first].record, marks[share.end].record};
     return shares;
   }
@@ -73,7 +93,27 @@ void Job::work_on_shares(const SharedWork& work, Engine& engine) {
     layers_.front() = {};
     layers_.front() = ranges_->read(*records);
     work(engine, {});
+    if (pairs_shares_) work_on_later_shares(work, engine, records->end);
   }
+}
+
+void Job::work_on_later_shares(const SharedWork& work, Engine& engine, std::int64_t first_record) {
+  for (const FeatureRange& records : shares(Cut::kFeatures)) {
+    if (records.first < first_record) continue;
+    later_share_.reset();
+    later_share_ = ranges_->reread(records);
+    work(engine, {});
+  }
+  later_share_.reset();
+  a_index_.reset();
+  if (merger_) merger_->drain([&](std::string_view pack) { relay_->add(Record::kRows, pack); });
+}
+
+void Job::merge(const io::Table& batch, const std::function<io::PackMerger::Key(std::size_t)>& key_of) {
+  const Clock::time_point start = Clock::now();
+  if (!merger_) merger_.emplace(settings_.output);
+  merger_->add(batch, key_of);
+  writing_s_ += seconds_since(start);
 }
 
 void Job::share_among_ranks(const SharedWork& work, Cut cut) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "geoarc/arc.h"
@@ -15,7 +16,9 @@ constexpr double kNoiseM = 0.001;
 
 // The ends of the arc, and also the vertex before if the line crosses at the arc's start.
 std::span<const LonLat> vertices_around(const io::Layer& layer, std::int64_t arc, LonLat crossing) {
-  const std::int64_t first = arc > 0 && layer.vertices[arc] == crossing ? arc - 1 : arc;
+  const bool has_before =
+      layer.vertices[arc] == crossing && !std::ranges::binary_search(layer.part_offsets, arc);
+  const std::int64_t first = has_before ? arc - 1 : arc;
   return {layer.vertices.data() + first, layer.vertices.data() + arc + 2};
 }
 

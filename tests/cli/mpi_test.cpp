@@ -149,11 +149,21 @@ std::vector<Case> cases() {
       {"BinLines", "bin lines.csv --cell 0.5 -o out.tif", {3}, "II*"},
       {"BinValues", "bin fixes.csv --cell 4 --value depth", {2}, "mean"},
       {"ReadInShares", "intersect one.shp zones.csv --measures", {2, 3}, "overlap"},
+      {"SelfInShares", "intersect one.shp --measures", {2, 3}, "overlap"},
+      {"SelfListInShares", "intersect '???.shp' --pairs between --fields all", {3}, "\"line, "},
+      {"SelfOverlapsInShares", "intersect one.shp --geometry line -o out.geojson", {3}, "LineString"},
+      {"SelfGridInShares", "intersect one.shp --bin 1"},
+      {"WithinInShares", "intersect one.shp --pairs within", {2}, "cross"},
       {"ListInShares", "intersect '???.shp' zones.csv --fields all -o out.fgb", {3}, "two.shp"},
       {"ListWithoutFields", "length '???.shp'", {2}, "two.shp"},
       {"VisitsInShares", "clip one.shp zones.csv", {2}, "outside"},
       {"PointsInShares", "nearest feet.shp lines.csv --within 1km"},
       {"GridInShares", "bin feet.shp --cell 2 -o out.tif", {2}, "II*"},
+      {"FirstSharesEmpty",
+       "nearest fixes.csv lines.csv --a-where 'fid > 200' --values depth",
+       {2},
+       "a_depth"},
+      {"DensifyInShares", "densify lines.csv --where 'fid > 60' --edge-error 1km -o out.fgb", {2}, "fgb"},
       {"Validate", "validate mixed.csv zones.csv", {2}},
   };
 }
@@ -181,13 +191,15 @@ TEST_F(Mpi, AFailureOfOneRankEndsAll) {
 
 TEST_F(Mpi, RanksReadOnlyTheirShares) {
   write_shapefiles();
-  const std::string report = run(mpirun(2) + "geoarc intersect one.shp zones.csv --count --timing").err;
-  const auto read_by = [&](const std::string& rank) {
-    return std::stoi(report.substr(report.find("read ", report.find(rank)) + 5));
-  };
-  EXPECT_GT(read_by("rank 0"), 0);
-  EXPECT_GT(read_by("rank 1"), 0);
-  EXPECT_EQ(read_by("rank 0") + read_by("rank 1"), 90);
+  for (const char* rest : {"zones.csv", "--memory 8K"}) {
+    const std::string report = run(mpirun(2) + "geoarc intersect one.shp --count --timing " + rest).err;
+    const auto read_by = [&](const std::string& rank) {
+      return std::stoi(report.substr(report.find("read ", report.find(rank)) + 5));
+    };
+    EXPECT_GT(read_by("rank 0"), 0);
+    EXPECT_GT(read_by("rank 1"), 0);
+    EXPECT_EQ(read_by("rank 0") + read_by("rank 1"), 90);
+  }
 }
 
 TEST_F(Mpi, ABadFeatureThatOneRankReadsEndsAll) {
@@ -200,6 +212,15 @@ TEST_F(Mpi, ABadFeatureThatOneRankReadsEndsAll) {
   const std::string message = run(command).err;
   ASSERT_THAT(message, HasSubstr("feature 89"));
   expect_failure(mpirun(3) + command, message);
+}
+
+TEST_F(Mpi, RanksShareTheReadingOfATableAndAGeoPackage) {
+  ASSERT_EQ(run("geoarc densify lines.csv --edge-error 999km -o lines.gpkg").status, 0);
+  for (const char* input : {"lines.csv", "lines.gpkg"}) {
+    const std::string report = run(mpirun(2) + "geoarc length --timing " + input).err;
+    EXPECT_THAT(report, HasSubstr("90 features, "));
+    EXPECT_THAT(report, Not(HasSubstr("read 90 features")));
+  }
 }
 
 TEST_F(Mpi, RefusesStandardInput) {

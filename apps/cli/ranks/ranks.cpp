@@ -79,6 +79,17 @@ void Ranks::gather(std::string_view own, const std::function<void(int, std::stri
   for (int other = 1; other < size_; ++other) take(other, receive(other, Tag::kGather));
 }
 
+std::vector<std::string> Ranks::exchange(const std::string& own) const {
+  std::string all;
+  io::put_array(all, own);
+  gather(own, [&](int /*other*/, std::string_view theirs) { io::put_array(all, theirs); });
+  if (!is_first()) all = receive(0, Tag::kGather);
+  for (int other = 1; other < size_ && is_first(); ++other) launch_.link->send(other, Tag::kGather, all);
+  std::vector<std::string> each;
+  for (io::ByteReader reader(all); !reader.rest().empty();) each.emplace_back(reader.text());
+  return each;
+}
+
 void Ranks::require_same(std::string_view own, const std::string& what, const std::string& advice) const {
   gather(own, [&](int other, std::string_view theirs) {
     if (theirs != own)

@@ -44,6 +44,9 @@ class Ranks {
   // All call it. On the first rank, `take` gets the bytes of each other one, in order.
   void gather(std::string_view own, const std::function<void(int, std::string_view)>& take) const;
 
+  // All call it, and get what each gave, in order of rank.
+  std::vector<std::string> exchange(const std::string& own) const;
+
   // All call it. Throws InputError, ending in `advice`, unless they give the same bytes.
   void require_same(std::string_view own, const std::string& what, const std::string& advice) const;
 

@@ -1,6 +1,5 @@
 #include "ranks/relay.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "geoarc/io/bytes.h"
@@ -11,25 +10,6 @@ namespace {
 constexpr std::size_t kMessageBytes = std::size_t{2} << 20;
 
 }  // namespace
-
-std::vector<FeatureRange> cut_shares(std::int64_t count, int ranks, std::int64_t wanted_weight,
-                                     const std::function<std::int64_t(std::int64_t)>& weight_before) {
-  const std::int64_t all = weight_before(count);
-  const std::int64_t each = all / ranks;
-  const std::int64_t least = std::clamp(wanted_weight, each / 64, each / 3);
-  std::vector<FeatureRange> shares;
-  for (std::int64_t first = 0; shares.empty() || first < count; first = shares.back().end) {
-    const std::int64_t done = weight_before(first);
-    const std::int64_t weight = std::max(least, std::min((all - done) / ranks / 4, each / 16));
-    std::int64_t end = count;
-    for (std::int64_t too_few = first; end - too_few > 1;) {
-      const std::int64_t middle = too_few + (end - too_few) / 2;
-      (weight_before(middle) - done >= weight ? end : too_few) = middle;
-    }
-    shares.push_back({first, end});
-  }
-  return shares;
-}
 
 Relay::Relay(Ranks& ranks, std::vector<FeatureRange> shares, Deliver deliver)
     : ranks_(ranks), shares_(std::move(shares)), deliver_(std::move(deliver)), carrier_([this] {

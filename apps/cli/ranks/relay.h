@@ -17,12 +17,6 @@
 
 namespace geoarc::cli {
 
-// At least one range, which together cover `count` things. They shrink towards the end, so that the ranks
-// finish together. `weight_before` is a guess at the work, which ascends from 0 and is also asked for
-// `count`. They grow to `wanted_weight` as far as each rank still gets a few.
-std::vector<FeatureRange> cut_shares(std::int64_t count, int ranks, std::int64_t wanted_weight,
-                                     const std::function<std::int64_t(std::int64_t)>& weight_before);
-
 enum class Record : std::uint8_t { kRows, kMap, kEndOfShare };
 
 // Every rank makes one, with the same shares. It must not be destroyed before next() has given nothing: after

@@ -39,10 +39,10 @@ void add_measures(io::Table& table, const Job& job, const Contacts& contacts) {
   table.add("direction", FieldType::kInteger, [&measures](std::size_t row) {
     return measures.direction[row] == 0 ? Cell() : Cell(measures.direction[row]);
   });
-  add_interpolated(table, "a_z", job.a().z, along_a(contacts));
-  add_interpolated(table, "a_m", job.a().m, along_a(contacts));
-  add_interpolated(table, "b_z", job.b().z, along_b(contacts));
-  add_interpolated(table, "b_m", job.b().m, along_b(contacts));
+  if (job.a().has_z) add_interpolated(table, "a_z", job.a().z, along_a(contacts));
+  if (job.a().has_m) add_interpolated(table, "a_m", job.a().m, along_a(contacts));
+  if (job.b().has_z) add_interpolated(table, "b_z", job.b().z, along_b(contacts));
+  if (job.b().has_m) add_interpolated(table, "b_m", job.b().m, along_b(contacts));
 }
 
 void add_times(io::Table& table, const Job& job, const Contacts& contacts) {

@@ -64,7 +64,8 @@ class Intersect final : public Verb {
     if (count_only_) io::check_takes_rows_without_geometry(job.settings().output);
     if (geometry_ == Geometry::kLine) query_.cross = query_.touch = false;
     for (io::Input& input : job.settings().inputs) input.options.keep_zm = with_measures_;
-    if (!job.has_b() || std::isfinite(query_.max_dt)) job.keep_a_whole();
+    if (std::isfinite(query_.max_dt)) job.keep_a_whole();
+    if (!job.has_b() && query_.pairs != Pairs::kWithin) job.pair_shares();
     if (grid_.is_wanted()) {
       grid_.read(job);
     } else {
@@ -112,11 +113,20 @@ class Intersect final : public Verb {
     return layer.times_s;
   }
 
+  // Calls search(operands..., options). Two shares of one input have only pairs between features.
+  template <class Search>
+  auto with_operands(Job& job, const Search& search) const {
+    if (!job.has_two_layers()) return search(job.searched_a(), query_);
+    IntersectOptions query = query_;
+    query.pairs = Pairs::kAll;
+    return search(job.searched_a(), job.searched_b(), query);
+  }
+
   void write_counts(Job& job) const {
     ContactCounts counts;
     job.add_up([&](Engine& engine, const Shares& shares) {
-      counts += job.has_b() ? count_contacts(engine, job.a().lines(), job.searched_b(), query_, shares)
-                            : count_contacts(engine, job.a().lines(), query_, shares);
+      counts += with_operands(
+          job, [&](const auto&... inputs) { return count_contacts(engine, inputs..., shares); });
     });
     job.gather(counts);
     summarise(job, counts);
@@ -129,8 +139,7 @@ class Intersect final : public Verb {
 
   void write_grid(Job& job) const {
     const Cells cells = grid_.fill(job, Binned::kCounts, [&](Bins& bins, const Shares& shares) {
-      job.has_b() ? bins.add_contacts(job.a().lines(), job.searched_b(), query_, shares)
-                  : bins.add_contacts(job.a().lines(), query_, shares);
+      with_operands(job, [&](const auto&... inputs) { bins.add_contacts(inputs..., shares); });
     });
     const std::uint64_t contacts = std::reduce(cells.count.begin(), cells.count.end());
     job.summary().add(fmt::format("{} in {}", counted(contacts, "contact"), counted(cells.size(), "cell")));
@@ -142,14 +151,16 @@ class Intersect final : public Verb {
       return !layer.times_s.empty() || !layer.values.empty();
     };
     query_.measures = with_measures_ || interpolates(job.a()) || interpolates(job.b());
+    query_.order = job.merges_rows();
     ContactTally tally(job);
     const auto take = [&](const Contacts& batch, const FeatureRange& features) {
       tally.add(batch);
       write_batch(job, batch, features);
     };
     job.stream([&](Engine& engine, const Shares& shares) {
-      job.has_b() ? intersect(engine, job.a().lines(), job.searched_b(), query_, {take, shares})
-                  : intersect(engine, job.a().lines(), query_, {take, shares});
+      with_operands(job, [&](const auto&... inputs) {
+        intersect(engine, inputs..., Stream<Contacts>{take, shares});
+      });
     });
     tally.summarise();
   }
@@ -170,7 +181,8 @@ class Intersect final : public Verb {
       });
       table.wkt_in_csv = true;
     }
-    job.write(table, features);
+    if (!job.merges_rows()) return job.write(table, features);
+    job.merge(table, [&](std::size_t row) { return std::pair(contacts.a_vertex[row], contacts.order[row]); });
   }
 
   static io::MapResult points_of(const Contacts& contacts, ContactKind kind) {

@@ -34,13 +34,12 @@ std::vector<VerbInput> points_and_lines() {
 
 void add_of_points(io::Table& table, const std::string& name, FieldType type, std::span<const double> values,
                    const Feet& feet) {
-  if (values.empty()) return;
   table.add(name, type, [values, &feet](std::size_t row) { return values[feet.point[row]]; });
 }
 
 void add_times_and_values(io::Table& table, const Job& job, const Feet& feet) {
   const AlongArcs along{feet.b_vertex, feet.b_fraction};
-  add_of_points(table, "a_time", FieldType::kDateTime, job.a().times_s, feet);
+  if (job.a().has_times) add_of_points(table, "a_time", FieldType::kDateTime, job.a().times_s, feet);
   add_time(table, "b_", job.b(), along);
   if (job.a().has_times && job.b().has_times) {
     table.add("dt", FieldType::kReal, [&job, &feet, along](std::size_t row) {

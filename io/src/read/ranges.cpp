@@ -66,7 +66,7 @@ std::int64_t choose_block_bytes(std::int64_t all_bytes, const Team& team, bool n
   constexpr std::int64_t kMegabyte = 1 << 20;
   if (!needs_census) return (all_bytes >> 18) + 1;
   const std::int64_t each = all_bytes / team.size;
-  return std::clamp(each / 64, std::min(each / 8, 4 * kMegabyte), 16 * kMegabyte) + 1;
+  return std::clamp(each / 64, std::min(each / 8, kMegabyte), 16 * kMegabyte) + 1;
 }
 
 // Without blocks if cutting would not pay.
@@ -77,7 +77,6 @@ CutInput cut_input(const Input& input, int threads, const Team& team) {
   CutInput cut{.outline = {jobs_for(paths, input.options, threads), {}, {}}, .blocks = {}};
   std::vector<FileJob>& jobs = cut.outline.jobs;
   const std::optional<GeometryKind> kind = kind_by_headers(jobs);
-  if (!kind && !team.exchange) return {};
   cut.has_census = !kind;
   cut.kind = kind.value_or(cut.kind);
 
@@ -102,7 +101,6 @@ CutInput cut_input(const Input& input, int threads, const Team& team) {
 
 // Members that see other files than the rest must not be left waiting for them.
 bool all_agree(const CutInput& cut, const Team& team) {
-  if (!team.exchange) return true;
   const std::string own =
       bytes_of(cut.blocks.size()) + bytes_of(cut.outline.jobs.size()) + bytes_of(cut.has_census);
   return std::ranges::count(team.exchange(own), own) == team.size;

@@ -6,6 +6,7 @@ target_sources(geoarc_io PRIVATE
   gdal_fields.cpp
   gdal_sink.cpp
   in_order.cpp
+  merge.cpp
   packing.cpp
   staging.cpp
   stream.cpp

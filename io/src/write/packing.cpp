@@ -78,13 +78,29 @@ void pack_table(const Table& batch, const Output& output, const std::function<vo
   }
   const std::size_t block_rows = rows_per_block(batch, true);
   Block block;
+  std::string bytes;
   for (std::size_t first = 0; first < batch.rows(); first += block_rows) {
     batch.fill(first, std::min(block_rows, batch.rows() - first), true, block);
     start(block.rows);
-    for (const Cell& cell : block.cells) put_cell(pack, cell);
-    for (const Shape& shape : block.shapes) put_shape(pack, shape);
+    for (std::size_t row = 0; row < block.rows; ++row) {
+      bytes.clear();
+      for (const Cell& cell : block.row(row)) put_cell(bytes, cell);
+      if (!block.shapes.empty()) put_shape(bytes, block.shapes[row]);
+      put_array(pack, bytes);
+    }
     take(pack);
   }
+}
+
+std::size_t first_row_bytes(std::string_view rows, bool is_csv) {
+  if (!is_csv) return sizeof(std::size_t) + ByteReader(rows).value<std::size_t>();
+  // A line break is text, not the row's end, after an odd number of quotes.
+  std::size_t end = rows.find('\n');
+  for (std::size_t quote = 0; (quote = rows.substr(0, end).find('"', quote)) != std::string_view::npos;) {
+    quote = rows.find('"', quote + 1) + 1;
+    if (quote > end) end = rows.find('\n', quote);
+  }
+  return end + 1;
 }
 
 Table unpack_schema(ByteReader& pack) {
@@ -101,9 +117,12 @@ Table unpack_schema(ByteReader& pack) {
 
 Table unpack_cells(const Table& schema, std::size_t rows, ByteReader& pack) {
   const auto block = std::make_shared<Block>(Block{0, rows, schema.headings().size(), {}, {}});
-  block->cells.resize(rows * block->width);
-  for (Cell& cell : block->cells) cell = take_cell(pack);
-  while (!pack.rest().empty()) block->shapes.push_back(pack.shape());
+  block->cells.reserve(rows * block->width);
+  while (!pack.rest().empty()) {
+    ByteReader row(pack.text());
+    for (std::size_t column = 0; column < block->width; ++column) block->cells.push_back(take_cell(row));
+    if (!row.rest().empty()) block->shapes.push_back(row.shape());
+  }
   Table table = like(schema, rows);
   table.add_group(schema.headings(),
                   [block](std::size_t row, Cell* cells) { std::ranges::copy(block->row(row), cells); });

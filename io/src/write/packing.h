@@ -19,6 +19,9 @@ using TakeRows = std::function<void(std::string_view, std::size_t)>;
 // Makes the text on the output's threads, and hands it over in order.
 void format_csv_rows(const Output& output, const Table& batch, const TakeRows& take);
 
+// Requires whole rows of a pack, and at least one.
+std::size_t first_row_bytes(std::string_view rows, bool is_csv);
+
 // A table without rows.
 Table unpack_schema(ByteReader& pack);
 

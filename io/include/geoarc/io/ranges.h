@@ -34,7 +34,7 @@ struct RecordMark {
 struct Team {
   int member = 0, size = 1;
   // All call it alike, and get what each gave, in order of member.
-  std::function<std::vector<std::string>(const std::string&)> exchange{};
+  std::function<std::vector<std::string>(const std::string&)> exchange;
 };
 
 class RangeReader {
@@ -42,9 +42,9 @@ class RangeReader {
   // Sets `layers` as read_layers() would, but the first has its columns and no features. Null if that input
   // cannot be cut, as docs/mpi.md lists, or is faulty in a way that read_layers() will report.
   // Unless headers tell all, each member first reads a share to learn the fids, columns and kinds of
-  // geometry. That takes a team with an exchange.
+  // geometry.
   static std::unique_ptr<RangeReader> open(std::span<const Input> inputs, const ReadContext& context,
-                                           std::vector<Layer>& layers, const Team& team = {});
+                                           std::vector<Layer>& layers, const Team& team);
 
   RangeReader(const RangeReader&) = delete;
   RangeReader& operator=(const RangeReader&) = delete;
