@@ -19,7 +19,8 @@ GEOARC_INLINE T azimuth_in(AngleUnit unit, const Heading<T>& heading) {
   const Dd<T> signed_degrees = atan2_degrees(heading.east, heading.north);
   const T azimuth =
       angle_in(unit, select(signed_degrees.hi < 0.0, widen(T(360.0)) + signed_degrees, signed_degrees));
-  return select(azimuth < angle_in(unit, widen(360.0)), azimuth, T(0.0));
+  constexpr double kNoise = 0x1p-80;  // What rounding may leave of due north.
+  return select((azimuth > kNoise) & (azimuth < angle_in(unit, widen(360.0))), azimuth, T(0.0));
 }
 
 template <class T>

@@ -248,6 +248,14 @@ std::string summary(const Rows& rows) {
   return text;
 }
 
+TEST_P(EveryBackEnd, IntersectGivesAzimuthZeroAlongAMeridian) {
+  Layer meridians;
+  for (int i = 0; i < 200; ++i) meridians.add_feature({{-70 + i * 0.37, -33.1}, {-70 + i * 0.37, 57.9}});
+  const Contacts got =
+      intersect(engine(), meridians.lines(), Layer("-80 5, 40 17").lines(), {.measures = true});
+  EXPECT_EQ(std::ranges::count(got.measures.a_azimuth, 0.0), 200);
+}
+
 TEST_P(EveryBackEnd, IntersectNamesAndOrdersArcsByTheRules) {
   const struct {
     const char *name, *a, *b, *want;
