@@ -56,6 +56,7 @@ geoarc_add_back_ends(geoarc_engine back_ends
   src/pipelines/chains.cpp
   src/pipelines/clip_lines.cpp
   src/pipelines/clip_points.cpp
+  src/pipelines/contact_query.cpp
   src/pipelines/contact_search.cpp
   src/pipelines/densify.cpp
   src/pipelines/copies.cpp
@@ -75,6 +76,7 @@ geoarc_add_back_ends(geoarc_engine back_ends
   src/pipelines/splice.cpp
   src/pipelines/total.cpp
   src/pipelines/tree.cpp
+  src/pipelines/tree_walk.cpp
   src/pipelines/usable.cpp
   src/pipelines/visits.cpp
   src/pipelines/zone_grid.cpp

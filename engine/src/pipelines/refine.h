@@ -33,7 +33,7 @@ struct RefineContext {
 Buffer<Arc<double>> tabulate_arcs(Executor& exec, const LinesView& lines);
 
 // Holds back what is less than a batch, until finish().
-class Refiner {
+class alignas(64) Refiner {
  public:
   explicit Refiner(RefineContext& context) : context_(&context) {}
 

@@ -4,6 +4,7 @@
 
 #include "engine/src/pipelines/groups.h"
 #include "engine/src/pipelines/refine.h"
+#include "engine/src/pipelines/tree_walk.h"
 #include "geoarc/error.h"
 #include "kernels/contact/run_filter.h"
 
@@ -11,15 +12,24 @@ namespace geoarc {
 inline namespace GEOARC_TARGET {
 namespace {
 
-// Walks both trees down to pairs of arcs, a batch at a time, and marks those.
-class BorderSearch {
+// Marks the pairs of arcs where lines meet borders.
+class Markers final : public RunPairSink {
  public:
-  BorderSearch(const Executor& exec, const Tree& lines, const Tree& rings, const MarksView& view)
-      : trees_{lines.view(), rings.view()}, view_(view), workers_(exec.workers()) {}
+  Markers(const Executor& exec, const MarksView& view) : view_(view), workers_(exec.workers()) {}
 
-  void run(Executor& exec, std::vector<Buffer<Mark>>& pieces) {
-    const auto roots = filled(exec, 1, NodePair{trees_[0].root, trees_[1].root});
-    exec.run_tasks([&](Executor& worker) { descend(worker, roots); });
+  void add(Executor& worker, const Run* a_runs, const Run* b_runs, const Buffer<NodePair>& runs) override {
+    const LayerPair layers{view_.lines.lines, view_.rings.lines, false, AngleUnit::kDegrees};
+    Queue<ArcPair> pairs;
+    pairs.make_room(worker, std::min(4 * runs.size(), runs.size() + 16384));
+    worker.emit(lane_groups(runs.size()),
+                FilterRuns{layers, a_runs, b_runs, runs.data(), runs.size(), Pairs::kAll}, pairs);
+    Queue<Mark>& marks = workers_[worker.worker_number()].marks;
+    marks.make_room(worker, pairs.size);
+    worker.emit(lane_groups(pairs.size), MarkPairs{view_.lines, view_.rings, pairs.data(), pairs.size},
+                marks);
+  }
+
+  void hand_over(std::vector<Buffer<Mark>>& pieces) {
     for (WorkerState& state : workers_) pieces.push_back(state.marks.take());
   }
 
@@ -28,37 +38,6 @@ class BorderSearch {
     Queue<Mark> marks;
   };
 
-  void descend(Executor& worker, const Buffer<NodePair>& batch) {
-    Queue<NodePair> closer;
-    Queue<NodePair> runs;
-    const std::size_t likely = std::min(8 * batch.size(), 3 * batch.size() + 8192);
-    closer.make_room(worker, likely);
-    runs.make_room(worker, likely);
-    worker.emit(batch.size(),
-                OpenPairs{{trees_[0], trees_[1]}, batch.data(), batch.size(), false, false, HUGE_VAL}, closer,
-                runs);
-    mark(worker, runs.take());
-    const Buffer<NodePair> all = closer.take();
-    for (std::size_t first = 0; first < all.size(); first += worker.batch_size()) {
-      const auto share = slice(all, first, std::min(worker.batch_size(), all.size() - first));
-      worker.spawn([this, share](Executor& next) { descend(next, share); });
-    }
-  }
-
-  void mark(Executor& worker, const Buffer<NodePair>& runs) {
-    const LayerPair layers{view_.lines.lines, view_.rings.lines, false, AngleUnit::kDegrees};
-    Queue<ArcPair> pairs;
-    pairs.make_room(worker, std::min(4 * runs.size(), runs.size() + 16384));
-    worker.emit(lane_groups(runs.size()),
-                FilterRuns{layers, trees_[0].runs, trees_[1].runs, runs.data(), runs.size(), Pairs::kAll},
-                pairs);
-    Queue<Mark>& marks = workers_[worker.worker_number()].marks;
-    marks.make_room(worker, pairs.size);
-    worker.emit(lane_groups(pairs.size), MarkPairs{view_.lines, view_.rings, pairs.data(), pairs.size},
-                marks);
-  }
-
-  TreeView trees_[2];
   MarksView view_;
   std::vector<WorkerState> workers_;
 };
@@ -160,11 +139,10 @@ Marks::Marks(Executor& exec, IndexedLines& lines, Zones& zones, double radius_m)
   view = {{a, tables[0].data()}, {b, tables[1].data()}, zones.owners.data(), lengths.data()};
   exec.end_stage("measure arcs");
   if (!lines.tree.empty() && !zones.rings.tree.empty()) {
-    lines.tree.add_slabs(exec, a);
-    zones.rings.tree.add_slabs(exec, b);
-    BorderSearch(exec, lines.tree, zones.rings.tree, view).run(exec, pieces);
+    Markers markers(exec, view);
+    walk_trees(exec, lines, zones.rings, {}, markers);
+    markers.hand_over(pieces);
   }
-  exec.end_stage("search");
   sort_marks(exec, a, pieces, *this);
   pieces.clear();
   view.marks = sorted.data();
