@@ -12,12 +12,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
 
 import process_inputs
-from process import ROOT, digest, run_once
+from process import ROOT, TRACK_OPTIONS, digest, run_once
 
 # Shared memory and loopback, which also spares the search for network cards.
 ON_THIS_HOST = ["--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"]
@@ -28,6 +29,15 @@ class Shared:
     seconds: float
     start_seconds: float  # Outside the job: starting and ending the processes and MPI.
     peaks_mb: list[int]
+
+
+@dataclass
+class Job:
+    name: str
+    write: Callable[[Path, int], None]
+    file: str
+    size: float
+    arguments: list[str | Path]  # After the first input.
 
 
 def run_ranks(command: list[str | Path], ranks: int) -> Shared:
@@ -90,11 +100,29 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--coast", type=Path, default=ROOT / "build/layers/coast.shp", help="the other layer")
     parser.add_argument("--arcs", type=float, default=9e6, help="of the tracks alone (9e6)")
     parser.add_argument("--coast-arcs", type=float, default=1e8, help="of the tracks against the coast (1e8)")
+    parser.add_argument("--fixes", type=float, default=1e7, help="of the table of interleaved tracks (1e7)")
     parser.add_argument("--count", action="store_true", help="count the contacts, and write no rows")
     parser.add_argument("--ranks", type=int, nargs="+", default=[cores], help="2 or more (one for each core)")
     parser.add_argument("--device", choices=("auto", "cpu", "gpu"), default="cpu")
     parser.add_argument("--repeats", type=int, default=3, help="runs, of which the median counts (3)")
     return parser.parse_args()
+
+
+def list_jobs(options: argparse.Namespace) -> list[Job]:
+    def of_tracks(name: str, arcs: float, *rest: str | Path) -> Job:
+        title = f"{arcs / 1e6:g}M arcs of tracks {name}"
+        return Job(title, process_inputs.write_tracks, "tracks.shp", arcs, list(rest))
+
+    def of_fixes(name: str, *rest: str | Path) -> Job:
+        title = f"{options.fixes / 1e6:g}M fixes in a table {name}"
+        return Job(title, process_inputs.write_fixes, "fixes.csv", options.fixes, [*rest, *TRACK_OPTIONS])
+
+    return [
+        of_tracks("alone", options.arcs),
+        of_tracks("x coast", options.coast_arcs, options.coast),
+        of_fixes("alone, within 10 min", "--max-dt", "10min"),
+        of_fixes("x coast", options.coast),
+    ]
 
 
 def main() -> int:
@@ -105,17 +133,16 @@ def main() -> int:
     print("| Job | Ranks | Seconds | To start and end | Speed-up | Peak MB of each | Of one's | Bytes |")
     print("|---|--:|--:|--:|--:|--:|--:|---|", flush=True)
     agrees = True
-    for name, arcs, others in (("alone", options.arcs, []), ("x coast", options.coast_arcs, [options.coast])):
-        job = f"{arcs / 1e6:g}M arcs of tracks {name}"
-        if arcs == 0 or not all(other.exists() for other in others):
-            print(f"| {job} | | | | | | | skipped |")
+    for job in list_jobs(options):
+        if job.size == 0 or not all(path.exists() for path in job.arguments if isinstance(path, Path)):
+            print(f"| {job.name} | | | | | | | skipped |")
             continue
         with tempfile.TemporaryDirectory(prefix="geoarc-bench-") as folder:
-            tracks = Path(folder, "tracks.shp")
+            tracks = Path(folder, job.file)
             # In another process, since a child's peak memory starts from its parent's.
             with get_context("fork").Pool(1) as pool:
-                pool.apply(process_inputs.write_tracks, (tracks, int(arcs)))
-            agrees &= compare(job, [tracks, *others], options, Path(folder))
+                pool.apply(job.write, (tracks, int(job.size)))
+            agrees &= compare(job.name, [tracks, *job.arguments], options, Path(folder))
     return 0 if agrees else 1
 
 

@@ -13,6 +13,7 @@ add_executable(geoarc
   options.cpp
   progress.cpp
   ranks/launch.cpp
+  ranks/questions.cpp
   ranks/ranks.cpp
   ranks/relay.cpp
   ranks/shares.cpp
@@ -40,8 +41,6 @@ geoarc_compile_options(geoarc)
 target_include_directories(geoarc PRIVATE . ${PROJECT_SOURCE_DIR})
 target_link_libraries(geoarc PRIVATE geoarc::io CLI11::CLI11 fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 geoarc_link_fmt(geoarc)
-target_include_directories(geoarc PRIVATE .)
-target_link_libraries(geoarc PRIVATE geoarc::io CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
 
 # Only a run of several ranks loads this module, from beside geoarc_io, so no other needs MPI.
 if(GEOARC_MPI)

@@ -21,7 +21,7 @@ void add_by_feature(io::Table& table, const std::string& name, FieldType type, c
 // Narrow columns make a shapefile smaller and quicker to write.
 FieldType type_for_places_in(const io::Layer& layer) {
   // Only a track can have ten digits of vertices: no format stores a geometry that large.
-  const bool is_narrow = !layer.has_tracks || layer.vertices.size() < 1'000'000'000;
+  const bool is_narrow = layer.track_vertices < 1'000'000'000;
   return is_narrow ? FieldType::kInteger : FieldType::kInteger64;
 }
 

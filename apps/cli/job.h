@@ -59,8 +59,7 @@ class Job {
   void read(Writes writes = Writes::kTable);
 
   // Ranks read only their shares of A where they can. Then a() holds one share at a time inside stream() and
-  // add_up(), and no features outside them. A verb that needs more says so before read().
-  void keep_a_whole() { keeps_a_whole_ = true; }
+  // add_up(), and no features outside them.
   io::LayerSize a_size() const { return ranges_ ? ranges_->size() : size_of(a()); }  // After that work.
   Operand searched_b();  // B's lines, or an index of them that serves every share.
 
@@ -156,7 +155,7 @@ class Job {
   std::shared_future<std::unique_ptr<Engine>> engine_;
   std::vector<io::Layer> layers_;
   std::int64_t share_vertices_ = 0;
-  bool keeps_a_whole_ = false, pairs_shares_ = false;
+  bool pairs_shares_ = false;
   std::unique_ptr<io::RangeReader> ranges_;  // Where A is read share by share.
   std::optional<io::Layer> later_share_;
   std::optional<io::PackMerger> merger_;

@@ -43,12 +43,10 @@ void Job::share(const SharedWork& work, Cut cut, bool with_bar) {
 }
 
 bool Job::open_ranges(const io::ReadContext& context) {
-  if (ranks_ == nullptr || keeps_a_whole_ || !settings_.map_path.empty() || settings_.snap_m ||
-      settings_.own_snap_m[0] || settings_.own_snap_m[1])
+  if (ranks_ == nullptr || !settings_.map_path.empty() || settings_.snap_m || settings_.own_snap_m[0] ||
+      settings_.own_snap_m[1])
     return false;
-  const auto exchange = [this](const std::string& own) { return ranks_->exchange(own); };
-  ranges_ =
-      io::RangeReader::open(settings_.inputs, context, layers_, {ranks_->rank(), ranks_->size(), exchange});
+  ranges_ = io::RangeReader::open(settings_.inputs, context, layers_, ranks_->team());
   // A small input is better held whole, since its shares can then be small enough to balance any skew.
   const std::size_t small_bytes = std::min(std::size_t{16} << 20, memory_cap() / 8);
   if (merges_rows() && std::cmp_less(ranges_->marks().back().bytes_before, small_bytes)) ranges_.reset();

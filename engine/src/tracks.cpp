@@ -1,6 +1,7 @@
 #include "geoarc/tracks.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <functional>
 #include <numbers>
@@ -19,6 +20,9 @@ namespace geoarc {
 namespace {
 
 constexpr double kLongStepFactor = 20;
+
+// A class of steps has the exponent and the first 7 bits of the fraction of their floats.
+constexpr unsigned kBitsWithinClass = 16;
 
 // Below this many fixes, threads cost more than they save.
 constexpr std::size_t kFewestForThreads = 100'000;
@@ -197,6 +201,59 @@ double round_down_to_1_2_5(double value) {
   return value >= 2 * decade ? 2 * decade : decade;
 }
 
+// For each vertex, the step that starts there, or 0.
+BigVector<float> measure_steps(const Lines& tracks, const TrackRules& rules) {
+  if (tracks.vertices.memory != Memory::kHost) throw UsageError("long steps are found in host memory");
+  BigVector<float> steps(tracks.vertices.size());
+  for_each_after_first(steps.size(), thread_count(rules, steps.size()), 4096, [&](std::size_t vertex) {
+    steps[vertex - 1] =
+        static_cast<float>(rough_step(tracks.vertices[vertex - 1], tracks.vertices[vertex], tracks.unit));
+  });
+  for (const std::int64_t part_end : tracks.part_offsets) {
+    if (part_end > 0) steps[static_cast<std::size_t>(part_end - 1)] = 0;
+  }
+  return steps;
+}
+
+StepCounts count_by_length(std::span<const float> steps) {
+  StepCounts counts{std::vector<std::uint64_t>(std::size_t{1} << (31 - kBitsWithinClass))};
+  for (const float step : steps) {
+    if (step > 0) ++counts.by_length[std::bit_cast<std::uint32_t>(step) >> kBitsWithinClass];
+  }
+  return counts;
+}
+
+// The top of its class. 0 if there are no steps.
+float upper_quartile(const StepCounts& counts) {
+  const std::uint64_t all = std::reduce(counts.by_length.begin(), counts.by_length.end());
+  std::uint32_t end = 0;
+  for (std::uint64_t shorter = 0; all > 0 && shorter <= (all - 1) * 3 / 4;)
+    shorter += counts.by_length[end++];
+  return std::bit_cast<float>(end << kBitsWithinClass);
+}
+
+LongSteps pick_long_steps(const Lines& tracks, std::span<const float> steps, const StepCounts& all,
+                          const TrackRules& rules) {
+  const double overall_limit = kLongStepFactor * upper_quartile(all);
+  LongSteps found;
+  double shortest_m = std::numeric_limits<double>::infinity();
+  for (std::size_t feature = 0; feature < tracks.feature_count(); ++feature) {
+    const std::size_t begin = first_vertex(tracks, first_part(tracks, feature));
+    const std::span<const float> own =
+        steps.subspan(begin, first_vertex(tracks, first_part(tracks, feature + 1)) - begin);
+    if (std::ranges::none_of(own, [&](float step) { return step > overall_limit; })) continue;
+    const double limit = std::max(overall_limit, kLongStepFactor * upper_quartile(own));
+    for (std::size_t index = 0; index < own.size() && limit > 0; ++index) {
+      if (!(own[index] > limit)) continue;
+      found.arcs.push_back(static_cast<VertexIndex>(begin + index));
+      shortest_m = std::min(shortest_m, own[index] * rules.radius_m);
+      found.longest_m = std::max(found.longest_m, own[index] * rules.radius_m);
+    }
+  }
+  if (!found.arcs.empty()) found.suggested_max_gap_m = round_down_to_1_2_5(0.999 * shortest_m);
+  return found;
+}
+
 }  // namespace
 
 Tracks build_tracks(const Points& fixes, std::span<const std::int64_t> ids, std::span<const double> times,
@@ -220,34 +277,23 @@ TrackParts break_at_gaps(const Lines& tracks, std::span<const double> times, con
   return split(tracks, times, rules, [](std::size_t vertex) { return vertex; });
 }
 
+StepCounts& StepCounts::operator+=(const StepCounts& more) {
+  by_length.resize(std::max(by_length.size(), more.by_length.size()));
+  std::ranges::transform(more.by_length, by_length, by_length.begin(), std::plus());
+  return *this;
+}
+
+StepCounts count_steps(const Lines& tracks, const TrackRules& rules) {
+  return count_by_length(measure_steps(tracks, rules));
+}
+
 LongSteps find_long_steps(const Lines& tracks, const TrackRules& rules) {
-  if (tracks.vertices.memory != Memory::kHost) throw UsageError("long steps are found in host memory");
-  BigVector<float> steps(tracks.vertices.size());
-  for_each_after_first(steps.size(), thread_count(rules, steps.size()), 4096, [&](std::size_t vertex) {
-    steps[vertex - 1] =
-        static_cast<float>(rough_step(tracks.vertices[vertex - 1], tracks.vertices[vertex], tracks.unit));
-  });
-  for (const std::int64_t part_end : tracks.part_offsets) {
-    if (part_end > 0) steps[static_cast<std::size_t>(part_end - 1)] = 0;
-  }
-  const double overall_limit = kLongStepFactor * upper_quartile(steps);
-  LongSteps found;
-  double shortest_m = std::numeric_limits<double>::infinity();
-  for (std::size_t feature = 0; feature < tracks.feature_count(); ++feature) {
-    const std::size_t begin = first_vertex(tracks, first_part(tracks, feature));
-    const std::span<const float> own =
-        std::span(steps).subspan(begin, first_vertex(tracks, first_part(tracks, feature + 1)) - begin);
-    if (std::ranges::none_of(own, [&](float step) { return step > overall_limit; })) continue;
-    const double limit = std::max(overall_limit, kLongStepFactor * upper_quartile(own));
-    for (std::size_t index = 0; index < own.size() && limit > 0; ++index) {
-      if (!(own[index] > limit)) continue;
-      found.arcs.push_back(static_cast<VertexIndex>(begin + index));
-      shortest_m = std::min(shortest_m, own[index] * rules.radius_m);
-      found.longest_m = std::max(found.longest_m, own[index] * rules.radius_m);
-    }
-  }
-  if (!found.arcs.empty()) found.suggested_max_gap_m = round_down_to_1_2_5(0.999 * shortest_m);
-  return found;
+  const BigVector<float> steps = measure_steps(tracks, rules);
+  return pick_long_steps(tracks, steps, count_by_length(steps), rules);
+}
+
+LongSteps find_long_steps_among(const StepCounts& all, const Lines& tracks, const TrackRules& rules) {
+  return pick_long_steps(tracks, measure_steps(tracks, rules), all, rules);
 }
 
 }  // namespace geoarc

@@ -58,12 +58,27 @@ class Mpi : public Cli {
     }
     folder.write("lines.csv", lines + "none,\n");
     folder.write("fixes.csv", fixes);
+    write_days();
     write_wkt("zones.csv",
               {"POLYGON ((1 1,8 1,8 8,1 8,1 1),(3 3,4 3,4 4,3 3))", "POLYGON ((5 0,11 0,11 6,5 6,5 0))"});
     write_wkt("mixed.csv",
               {"LINESTRING (170 0,-170 40)", "POLYGON ((5 0,11 0,11 6,5 0))", "LINESTRING (0 0,50 50)"});
     write_wkt("groups.csv", {"MULTIPOINT (1 1,2 2,3 3)", "MULTIPOINT (6 1,7 2)"});
     write_wkt("empty.csv", {});
+  }
+
+  // Fixes of ships that come and go, some at equal times, with a few long steps.
+  void write_days() const {
+    for (int day = 0; day < 2; ++day) {
+      std::string text = "ship,time,lon,lat,depth\n";
+      for (int row = 300 * day; row < 300 * (day + 1); ++row) {
+        const int ship = row / 40 + row % 7;
+        text += std::to_string(ship) + "," + std::to_string(row / 10) + "," +
+                std::to_string(2 + 0.1 * std::sin(row) + (row % 97 == 0 ? 9 : 0)) + "," +
+                std::to_string(2 + 0.1 * std::cos(3 * row)) + "," + std::to_string(row % 13) + ".1\n";
+      }
+      folder.write("day" + std::to_string(day) + ".csv", text);
+    }
   }
 
   // Of lines: one.shp, and two.shp with other columns and a deleted record. Of points and null shapes:
@@ -125,6 +140,7 @@ TEST_P(MpiVerb, GivesTheBytesOfAPlainRun) {
 }
 
 std::vector<Case> cases() {
+  const std::string ships = " --track-id ship --time time --time-unit s";
   return {
       {"Self", "intersect lines.csv --measures --fields name", {1, 2, 3}, "overlap"},
       {"TwoLayers", "intersect lines.csv zones.csv --fields name -o out.fgb --map map.png", {2}, "PNG"},
@@ -133,6 +149,16 @@ std::vector<Case> cases() {
        "intersect fixes.csv --track-id ship --time time --time-unit s --values depth --max-dt 100",
        {2},
        "cross"},
+      {"TracksInShares",
+       "intersect 'day?.csv' --values depth --fields all --max-dt 40" + ships,
+       {1, 3},
+       "day1.csv"},
+      {"TracksAgainstTracks",
+       "intersect day1.csv day0.csv --values depth --max-dt 90 --max-gap 300km" + ships,
+       {2},
+       "cross"},
+      {"TrackVisits", "clip 'day?.csv' zones.csv -o out.fgb" + ships, {2}, "fgb"},
+      {"DensifyTracks", "densify 'day?.csv' --edge-error 1km" + ships, {3}, "LINESTRING"},
       {"Count", "intersect lines.csv --count"},
       {"Grid", "intersect lines.csv zones.csv --bin 1", {2}},
       {"Nothing", "intersect empty.csv lines.csv", {2}, "kind"},
@@ -221,6 +247,19 @@ TEST_F(Mpi, RanksShareTheReadingOfATableAndAGeoPackage) {
     EXPECT_THAT(report, HasSubstr("90 features, "));
     EXPECT_THAT(report, Not(HasSubstr("read 90 features")));
   }
+}
+
+TEST_F(Mpi, RanksShareTracksAndTheirFaults) {
+  const std::string command =
+      "geoarc intersect 'day?.csv' --track-id ship --time time --time-unit s --max-dt 9 ";
+  const std::string report = run(mpirun(2) + command + "--memory 8K --timing").err;
+  EXPECT_THAT(report, HasSubstr("21 tracks, "));
+  EXPECT_THAT(report, HasSubstr("On the tracks' long steps"));
+  EXPECT_THAT(report, Not(HasSubstr("read 21 features")));
+  folder.write("day1.csv", folder.read("day1.csv") + "3,1,0,95,1\n");
+  const std::string message = run(command).err;
+  ASSERT_THAT(message, HasSubstr("day1.csv: feature 301"));
+  expect_failure(mpirun(3) + command + "-o out.csv", message);
 }
 
 TEST_F(Mpi, RefusesStandardInput) {

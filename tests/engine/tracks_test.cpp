@@ -62,5 +62,16 @@ TEST(Tracks, AStepIsLongOnlyForItsOwnTrack) {
   EXPECT_EQ(found.suggested_max_gap_m, 50e3);
 }
 
+TEST(Tracks, AStepIsLongOnlyAmongThoseOfAllTracks) {
+  const std::vector<LonLat> slow = {{0, 0}, {0.001, 0}, {0.002, 0}, {0.003, 0}, {0.004, 0}, {0.5, 0}};
+  const std::vector<LonLat> fast = {{0, 1}, {0.1, 1}, {0.2, 1}, {0.3, 1}, {0.4, 1}, {0.5, 1}};
+  const Offsets offsets = {0, 6};
+  StepCounts all;
+  all += count_steps({slow, offsets});
+  EXPECT_EQ(find_long_steps_among(all, {slow, offsets}).arcs, (std::vector<VertexIndex>{4}));
+  all += count_steps({fast, offsets});
+  EXPECT_TRUE(find_long_steps_among(all, {slow, offsets}).arcs.empty());
+}
+
 }  // namespace
 }  // namespace geoarc

@@ -24,7 +24,8 @@ std::string schema(const Layer& layer) {
   text << layer.name << (layer.kind == io::GeometryKind::kPoints) << layer.has_z << layer.has_m
        << layer.has_times << layer.from_file_list << layer.sources.size() << layer.crs_wkt
        << layer.variety.rings << layer.variety.lines << layer.variety.lone_vertices
-       << layer.variety.multipoints;
+       << layer.variety.multipoints << layer.has_tracks << static_cast<int>(layer.unit) << layer.radius_m
+       << ' ' << layer.track_vertices << ' ' << layer.long_steps.suggested_max_gap_m;
   for (const io::Field& field : layer.fields) text << ' ' << field.name << static_cast<int>(field.type);
   for (const io::VertexValues& column : layer.values) text << ' ' << column.name;
   return text.str();
@@ -39,6 +40,7 @@ std::string vertex_rows(const Layer& layer) {
     const auto row = static_cast<std::size_t>(place.feature);
     text << layer.fids[row] << ' ' << layer.describe(place) << ' ' << layer.vertices[vertex].lon << ' '
          << layer.vertices[vertex].lat;
+    if (std::ranges::binary_search(layer.long_steps.arcs, vertex)) text << " long";
     for (const auto* column : {&layer.z, &layer.m, &layer.times_s}) {
       if (!column->empty()) text << ' ' << (*column)[vertex];
     }
@@ -71,6 +73,12 @@ std::string read_whole(const Input& input) {
 std::vector<std::unique_ptr<RangeReader>> open_as_team(const Input& input, int size, std::string& columns) {
   std::barrier meeting(size);
   std::vector<std::string> given(size);
+  const auto answers = std::make_shared<std::vector<io::Team::Answer>>(size);
+  const auto ask = [answers](const std::vector<int>& members, const std::string& question) {
+    std::vector<std::string> each(members.size());
+    std::ranges::transform(members, each.begin(), [&](int member) { return answers->at(member)(question); });
+    return each;
+  };
   std::vector<std::future<std::unique_ptr<RangeReader>>> opening(size);
   for (int member = 0; member < size; ++member) {
     opening[member] = std::async(std::launch::async, [&, member] {
@@ -81,8 +89,10 @@ std::vector<std::unique_ptr<RangeReader>> open_as_team(const Input& input, int s
         meeting.arrive_and_wait();
         return all;
       };
+      const auto serve = [&](io::Team::Answer answer) { answers->at(member) = std::move(answer); };
       std::vector<Layer> layers;
-      auto reader = RangeReader::open({&input, 1}, {.threads = 2}, layers, {member, size, exchange});
+      auto reader =
+          RangeReader::open({&input, 1}, {.threads = 2}, layers, {member, size, exchange, serve, ask});
       if (reader && member == 0) columns = schema(layers[0]);
       return reader;
     });
@@ -144,6 +154,26 @@ class Ranges : public testing::Test {
     const std::string whole = read_whole({name, options});
     EXPECT_THAT(whole, HasSubstr(part));
     for (const int size : {1, 2, 3}) EXPECT_EQ(read_in_ranges({name, options}, size), whole) << name << size;
+  }
+
+  // Ships come and go, with times that repeat and run back. Those in `odd` replace their row.
+  std::string fixes(const std::string& name, int first, const std::map<int, std::string>& odd = {}) const {
+    std::string text = "ship,time,lon,lat,depth,note\n";
+    for (int row = first; row < first + 600; ++row) {
+      const int ship = row / 9 + (row * row) % 23;
+      const std::string usual = "s" + std::to_string(ship) + "," + std::to_string(row / 20 - row % 3) + "," +
+                                std::to_string(row % 101 == 0 ? 40 : row * 1e-3) + "," +
+                                std::to_string(ship * 0.1) + "," + (row % 5 == 0 ? "" : std::to_string(row)) +
+                                ",n" + std::to_string(row);
+      text += (odd.contains(row) ? odd.at(row) : usual) + "\n";
+    }
+    return folder.write(name, text);
+  }
+
+  static ReadOptions of_ships() {
+    return {.fields = {"all"},
+            .values = {"depth"},
+            .tracks = {.id = "ship", .time = "time", .time_unit = io::TimeUnit::kSeconds}};
   }
 
   Folder folder;
@@ -230,6 +260,61 @@ TEST_F(Ranges, OfAListRunOnThroughAnyFormat) {
   expect_same("@" + list, {.where = "other = 'x'"}, "30 features");
 }
 
+TEST_F(Ranges, OfFixesGiveTheTracksOfTheWhole) {
+  const std::string name = fixes("fixes.csv", 0, {{300, "alone,1,2,3,4,"}});
+  expect_same(name, of_ships(), "far longer than usual");
+  expect_same(name, {.tracks = {.id = "ship"}}, " long");
+  const auto expect_with = [&](const std::function<void(ReadOptions&)>& change, const std::string& part) {
+    ReadOptions options = of_ships();
+    change(options);
+    expect_same(name, options, part);
+  };
+  expect_with([](ReadOptions& options) { options.tracks.max_gap_m = 50e3; }, "part 2");
+  expect_with([](ReadOptions& options) { options.tracks.max_gap_s = 1; }, "part 2");
+  expect_with([](ReadOptions& options) { options.where = "fid > 200 AND depth < 550"; }, "track 's50'");
+  expect_with([](ReadOptions& options) { options.crs = "32631"; }, "transformed from");
+  expect_with([](ReadOptions& options) { options.keep_points_among_lines = true; }, "track 'alone'");
+  expect_with([](ReadOptions& options) { options.edges = io::Edges::kLinear, options.edge_error_m = 9e3; },
+              "arcs");
+}
+
+TEST_F(Ranges, OfFixesJoinTracksAcrossFiles) {
+  folder.write("day0.csv", "ship,time,lon,lat\n");
+  fixes("day1.csv", 0);
+  fixes("day2.csv", 500);
+  table("day3.csv", "WKT,time,ship,DEPTH,flag\n", [](int row) {
+    return "\"MULTIPOINT Z (1 1 5,2 " + std::to_string(row) + " 6)\",-1,s" + std::to_string(row * 9) +
+           ",0.5," + std::to_string(row);
+  });
+  const auto late_fix = [](int row) { return "POINT (3 3),-2,s" + std::to_string(row * 7); };
+  translate(table("source.csv", "WKT,time,ship\n", late_fix), folder.path("day4.shp"),
+            {"-select", "time,ship"});
+  const std::string list =
+      "@" + folder.write("days.txt", "day0.csv\nday1.csv\nday2.csv\nday3.csv\nday4.shp\n");
+  ReadOptions options = of_ships();
+  options.keep_zm = true;
+  expect_same(list, options, "day4.shp: feature");
+  table("day3.csv", "lon,lat,ship\n", [](int) { return "1,1,s130"; });
+  expect_same(list, options, "only some of its files have");
+}
+
+TEST_F(Ranges, OfFixesNameWhatIsRefusedAsTheWholeDoes) {
+  const std::map<int, std::string> far = {
+      {250, "first,1,0,95,,"}, {590, "s1,1,0,96,,"}, {595, "first,1,0,0,,"}};
+  const std::map<int, std::string> opposite = {
+      {5, "a,1,0,0,,"}, {250, "b,1,0,0,,"}, {251, "b,2,180,0,,"}, {580, "a,2,180,0,,"}};
+  const std::vector<std::pair<std::string, std::string>> faults = {
+      {fixes("far.csv", 0, far), "feature 251"},
+      {fixes("opposite.csv", 0, opposite), "track 'a'"},
+      {fixes("untimed.csv", 0, {{420, "s1,noon,0,0,,"}, {590, ",1,0,0,,"}}), "row 421 (line 422)"}};
+  ReadOptions skipping = of_ships();
+  skipping.skip_invalid = true;
+  for (const auto& [name, place] : faults) {
+    expect_same(name, of_ships(), place);
+    expect_same(name, skipping, "skipped 2 invalid features");
+  }
+}
+
 TEST_F(Ranges, OnSeveralThreadsGiveWhatOneDoes) {
   constexpr int kRows = 33'000;  // Enough for two.
   const auto write = [&](const std::string& name, const std::string& early) {
@@ -255,10 +340,11 @@ TEST_F(Ranges, OnSeveralThreadsGiveWhatOneDoes) {
 
 TEST_F(Ranges, AreNotMadeWhereTheyWouldDiffer) {
   const auto fix = [](int row) { return std::to_string(row) + ",1,ship"; };
-  const std::string fixes = table("fixes.csv", "lon,lat,id\n", fix);
+  const std::string ship = table("fixes.csv", "lon,lat,id\n", fix);
   const std::vector<Input> inputs = {
-      {fixes, {.tracks = {.id = "id"}}},
-      {fixes, {}},
+      {ship, {.tracks = {.single = true}}},
+      {ship, {.crs = "4230", .table_unit = AngleUnit::kRadians, .tracks = {.id = "id"}}},
+      {ship, {}},
       {table("quoted.csv", "lon,lat,id\n", [&](int row) { return "0,0,\"\n" + fix(row) + "\n\""; }),
        {.wanted = Wanted::kPoints}},
       {table("mixed.csv", "WKT\n", [](int row) { return row < 20 ? "POINT (1 1)" : "LINESTRING (0 0,1 1)"; }),

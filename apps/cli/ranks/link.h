@@ -13,7 +13,7 @@
 namespace geoarc::cli {
 
 // Messages with one tag from one rank arrive in order.
-enum class Tag : std::uint8_t { kAsk, kShare, kResults, kGather, kFailed, kEnd };
+enum class Tag : std::uint8_t { kAsk, kShare, kResults, kGather, kQuestion, kAnswer, kFailed, kEnd };
 
 inline constexpr int kAnyRank = -1;
 

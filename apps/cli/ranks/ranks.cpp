@@ -38,6 +38,7 @@ Ranks::~Ranks() { leave(); }
 void Ranks::leave() {
   is_over_ = true;
   listener_.join();
+  questions_.reset();
   if (is_first()) end_others(kSuccess);
   launch_.link.reset();
 }
@@ -88,6 +89,18 @@ std::vector<std::string> Ranks::exchange(const std::string& own) const {
   std::vector<std::string> each;
   for (io::ByteReader reader(all); !reader.rest().empty();) each.emplace_back(reader.text());
   return each;
+}
+
+io::Team Ranks::team() {
+  const auto serve = [this](io::Team::Answer answer) {
+    questions_.emplace(*launch_.link, std::move(answer), [this] { fail(current_failure()); });
+  };
+  return {.member = rank_,
+          .size = size_,
+          .exchange = [this](const std::string& own) { return exchange(own); },
+          .serve = serve,
+          .ask = [this](const std::vector<int>& ranks,
+                        const std::string& question) { return questions_.value().ask(ranks, question); }};
 }
 
 void Ranks::require_same(std::string_view own, const std::string& what, const std::string& advice) const {

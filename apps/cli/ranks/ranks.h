@@ -7,13 +7,16 @@
 #include <cstddef>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <thread>
 #include <vector>
 
 #include "failure.h"
+#include "geoarc/io/ranges.h"
 #include "ranks/launch.h"
+#include "ranks/questions.h"
 #include "settings.h"
 
 namespace geoarc::cli {
@@ -44,8 +47,8 @@ class Ranks {
   // All call it. On the first rank, `take` gets the bytes of each other one, in order.
   void gather(std::string_view own, const std::function<void(int, std::string_view)>& take) const;
 
-  // All call it, and get what each gave, in order of rank.
-  std::vector<std::string> exchange(const std::string& own) const;
+  // For reading an input together.
+  io::Team team();
 
   // All call it. Throws InputError, ending in `advice`, unless they give the same bytes.
   void require_same(std::string_view own, const std::string& what, const std::string& advice) const;
@@ -54,6 +57,7 @@ class Ranks {
   [[noreturn]] void fail(const Failure& failure);
 
  private:
+  std::vector<std::string> exchange(const std::string& own) const;
   std::size_t deal_to(int rank);
   void serve();
   void wait_for_end() const;
@@ -68,6 +72,7 @@ class Ranks {
   std::vector<int> owners_;
   std::atomic<bool> is_over_ = false;
   std::thread listener_;
+  std::optional<Questions> questions_;
 };
 
 }  // namespace geoarc::cli

@@ -90,7 +90,7 @@ void summarise(Job& job, const ZoneTotals& totals, std::size_t on_long_steps) {
                   as_length(std::accumulate(totals.length_m.begin(), totals.length_m.end(), 0.0))));
   job.summary().add(fmt::format("Of the lines, {} lie in several zones and {} in none",
                                 as_length(totals.in_several_m.value()), as_length(totals.in_none_m.value())));
-  if (job.a().long_steps.arcs.empty()) return;
+  if (!job.a().long_steps.are_in_input()) return;
   job.summary().add(
       fmt::format("On the tracks' long steps: {} of {}", grouped(on_long_steps), counted(visits, "visit")));
 }

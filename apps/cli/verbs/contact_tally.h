@@ -22,11 +22,11 @@ class ContactTally {
  private:
   // Of one of the --values at the crossings: B's less A's.
   struct Differences {
-    const io::VertexValues *a, *b;
+    std::size_t a_column, b_column;
     std::uint64_t count = 0;
     Total sum{}, sum_of_squares{};
 
-    void add(const Contacts& contacts);
+    void add(const Job& job, const Contacts& contacts);
   };
 
   Job& job_;

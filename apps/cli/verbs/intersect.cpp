@@ -64,7 +64,6 @@ class Intersect final : public Verb {
     if (count_only_) io::check_takes_rows_without_geometry(job.settings().output);
     if (geometry_ == Geometry::kLine) query_.cross = query_.touch = false;
     for (io::Input& input : job.settings().inputs) input.options.keep_zm = with_measures_;
-    if (std::isfinite(query_.max_dt)) job.keep_a_whole();
     if (!job.has_b() && query_.pairs != Pairs::kWithin) job.pair_shares();
     if (grid_.is_wanted()) {
       grid_.read(job);
@@ -72,10 +71,8 @@ class Intersect final : public Verb {
       job.read();
     }
     query_.sphere = job.sphere();
-    if (std::isfinite(query_.max_dt)) {
-      query_.a_times = times_of(job.a());
-      query_.b_times = times_of(job.b());
-    }
+    // Each share then indexes B again.
+    if (std::isfinite(query_.max_dt) && job.has_b()) job.want_shares_of(10 * job.b().vertices.size());
     if (count_only_) {
       write_counts(job);
     } else if (grid_.is_wanted()) {
@@ -116,10 +113,16 @@ class Intersect final : public Verb {
   // Calls search(operands..., options). Two shares of one input have only pairs between features.
   template <class Search>
   auto with_operands(Job& job, const Search& search) const {
-    if (!job.has_two_layers()) return search(job.searched_a(), query_);
     IntersectOptions query = query_;
+    const bool is_timed = std::isfinite(query.max_dt);  // An index knows no times, so it would not serve.
+    if (is_timed) {
+      query.a_times = times_of(job.a());
+      query.b_times = times_of(job.b());
+    }
+    const Operand a = is_timed ? job.a().lines() : job.searched_a();
+    if (!job.has_two_layers()) return search(a, query);
     query.pairs = Pairs::kAll;
-    return search(job.searched_a(), job.searched_b(), query);
+    return search(a, is_timed ? job.b().lines() : job.searched_b(), query);
   }
 
   void write_counts(Job& job) const {
@@ -147,9 +150,7 @@ class Intersect final : public Verb {
   }
 
   void write_rows(Job& job) {
-    const auto interpolates = [](const io::Layer& layer) {
-      return !layer.times_s.empty() || !layer.values.empty();
-    };
+    const auto interpolates = [](const io::Layer& layer) { return layer.has_times || !layer.values.empty(); };
     query_.measures = with_measures_ || interpolates(job.a()) || interpolates(job.b());
     query_.order = job.merges_rows();
     ContactTally tally(job);

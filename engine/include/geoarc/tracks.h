@@ -45,9 +45,21 @@ struct LongSteps {
   double suggested_max_gap_m = 0;  // 1, 2 or 5 times a power of ten, and below them all.
 };
 
+// How many steps have each length, in classes under 1% wide. Those of several sets of tracks add up.
+struct StepCounts {
+  std::vector<std::uint64_t> by_length;
+
+  StepCounts& operator+=(const StepCounts& more);
+};
+
+StepCounts count_steps(const Lines& tracks, const TrackRules& rules = {});
+
 // Steps over 20 times a track's usual one, which are likely to be gaps in the record. The usual step is the
 // upper quartile of the track's steps or of all tracks' steps, whichever is longer. Steps of no length do not
 // count.
 LongSteps find_long_steps(const Lines& tracks, const TrackRules& rules = {});
+
+// The same for some of the tracks, given the steps of all.
+LongSteps find_long_steps_among(const StepCounts& all, const Lines& tracks, const TrackRules& rules = {});
 
 }  // namespace geoarc

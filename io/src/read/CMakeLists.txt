@@ -11,6 +11,7 @@ target_sources(geoarc_io PRIVATE
   fields.cpp
   file_reader.cpp
   files.cpp
+  fix_bundles.cpp
   geojson.cpp
   geometry_sorter.cpp
   gpx.cpp
@@ -27,11 +28,14 @@ target_sources(geoarc_io PRIVATE
   rows.cpp
   screen.cpp
   shapefile.cpp
+  shared_tracks.cpp
   table.cpp
   table_body.cpp
   table_layout.cpp
   tasks.cpp
   times.cpp
+  track_bytes.cpp
   track_layer.cpp
+  track_roll.cpp
   where.cpp
 )

@@ -33,19 +33,20 @@ static auto members(BlockCount& count) {
   Layer& layer = piece.layer;
   return std::tie(count.field_types, count.named, count.unnamed, count.size, piece.crs, piece.first_fid,
                   piece.end_fid, piece.column_names, piece.is_filtered, piece.lacked_in_where,
-                  piece.line_ends, piece.compared, piece.exceeds_lonlat, layer.name, layer.kind, layer.unit,
-                  layer.has_times, layer.has_z, layer.has_m, layer.variety, layer.fields, layer.values,
-                  layer.sources, layer.omitted, layer.notices);
+                  piece.line_ends, piece.compared, piece.exceeds_lonlat, piece.track_source, layer.name,
+                  layer.kind, layer.unit, layer.has_times, layer.has_z, layer.has_m, layer.variety,
+                  layer.fields, layer.values, layer.sources, layer.omitted, layer.notices);
 }
 // NOLINTEND(misc-use-anonymous-namespace)
 
 namespace {
 
-// Tracks run on from block to block, and their long steps are those of the whole input.
-std::string count_block(const FileJob& job) {
+// Fixes are kept, since the member that counts them also deals them out.
+std::string count_block(const FileJob& job, std::optional<Piece>& kept) {
   BlockCount count{read_file(job), {}, {}, {}, {}};
   Piece& piece = count.piece;
-  if (piece.track_source != TrackSource::kNone) job.fail("has tracks.");
+  const bool has_fixes = piece.track_source == TrackSource::kColumn;
+  if (!has_fixes && piece.track_source != TrackSource::kNone) job.fail("has tracks without ids.");
   count.size = size_of(piece.layer);
   for (const Field& field : piece.layer.fields) count.field_types.push_back(type_of(field));
   for (const auto& [option, found] : piece.has_named) (found ? count.named : count.unnamed).push_back(option);
@@ -54,15 +55,17 @@ std::string count_block(const FileJob& job) {
   piece.layer.variety = variety_of(piece.layer);
   std::string bytes;
   pack(bytes, count);
+  // The message for a refused row has its number, which is not known yet.
+  if (has_fixes && piece.skipped.empty()) kept = std::move(piece);
   return bytes;
 }
 
 // One for each block, or none if one failed.
-std::vector<BlockCount> count_blocks(const CutInput& input, const ReadContext& context, const Team& team) {
-  const auto members = static_cast<std::size_t>(team.size);
-  const auto first_of = [&](std::size_t member) { return input.blocks.size() * member / members; };
-  const std::size_t first = first_of(static_cast<std::size_t>(team.member));
-  std::vector<std::string> own(first_of(static_cast<std::size_t>(team.member) + 1) - first);
+std::vector<BlockCount> count_blocks(CutInput& input, const ReadContext& context, const Team& team) {
+  const FeatureRange blocks = own_blocks(input, team);
+  const auto first = static_cast<std::size_t>(blocks.first);
+  std::vector<std::string> own(static_cast<std::size_t>(blocks.end) - first);
+  input.kept.assign(input.blocks.size(), std::nullopt);
   std::string bytes;
   std::mutex telling;
   try {
@@ -70,7 +73,7 @@ std::vector<BlockCount> count_blocks(const CutInput& input, const ReadContext& c
       const FileBlock& block = input.blocks[first + index];
       FileJob job = job_for_blocks(input.outline.jobs[block.file], block, block);
       job.threads = 1;
-      own[index] = count_block(job);
+      own[index] = count_block(job, input.kept[first + index]);
       const std::scoped_lock lock(telling);
       if (context.progress) context.progress(0);
     });
@@ -171,6 +174,7 @@ bool settle_kind(CutInput& input, const std::vector<BlockCount>& counts) {
     const Layer& layer = count.piece.layer;
     if (tells_kind(count) && (layer.kind != model->piece.layer.kind || layer.unit != model->piece.layer.unit))
       return false;
+    if (count.size.features > 0 && count.piece.track_source != model->piece.track_source) return false;
     all = {all.rings || layer.variety.rings, all.lines || layer.variety.lines,
            all.lone_vertices || layer.variety.lone_vertices, all.multipoints || layer.variety.multipoints};
   }
@@ -180,10 +184,29 @@ bool settle_kind(CutInput& input, const std::vector<BlockCount>& counts) {
   // Coordinates are checked later, which may drop the last feature of a kind.
   if (options.keep_points_among_lines && options.skip_invalid && kinds > 1) return false;
   if (options.wanted == Wanted::kPolygons) return input.kind == GeometryKind::kPolygons;
-  return options.wanted != Wanted::kLines || input.kind != GeometryKind::kPoints;
+  input.has_tracks = model->piece.track_source == TrackSource::kColumn;
+  for (Piece& piece : input.outline.pieces) {
+    piece.track_source = model->piece.track_source;
+    if (input.has_tracks) piece.layer.kind = GeometryKind::kPoints;
+  }
+  return input.has_tracks || options.wanted != Wanted::kLines || input.kind != GeometryKind::kPoints;
 }
 
 }  // namespace
+
+FeatureRange own_blocks(const CutInput& input, const Team& team) {
+  const std::int64_t count = std::ssize(input.blocks);
+  return {count * team.member / team.size, count * (team.member + 1) / team.size};
+}
+
+std::optional<Piece> take_kept(CutInput& input, std::size_t block) {
+  std::optional<Piece> piece = std::exchange(input.kept[block], std::nullopt);
+  if (piece && input.outline.jobs[input.blocks[block].file].table) {
+    const std::int64_t shift = input.blocks[block].rows_before + 1 - piece->first_fid;
+    for (std::int64_t& fid : piece->layer.fids) fid += shift;
+  }
+  return piece;
+}
 
 bool take_census(CutInput& input, const ReadContext& context, const Team& team) {
   std::vector<BlockCount> counts = count_files(input, context, team);

@@ -10,6 +10,7 @@
 #include "read/formats.h"
 #include "read/placement.h"
 #include "read/shapefile.h"
+#include "read/shared_tracks.h"
 #include "read/tasks.h"
 #include "read/transfer.h"
 #include "text.h"
@@ -28,7 +29,6 @@ struct Finding {
 // Found by argument, so they cannot be in an unnamed namespace.
 // NOLINTBEGIN(misc-use-anonymous-namespace)
 static auto members(Remark& remark) { return std::tie(remark.topic, remark.text, remark.amount); }
-static auto members(Refusal& refusal) { return std::tie(refusal.fid, refusal.reason); }
 static auto members(Finding& found) {
   return std::tie(found.first_block, found.end_block, found.size, found.omitted, found.remarks,
                   found.skipped);
@@ -106,6 +106,14 @@ bool all_agree(const CutInput& cut, const Team& team) {
   return std::ranges::count(team.exchange(own), own) == team.size;
 }
 
+// A transformation turns radians into degrees, which an outline would not show.
+bool may_mix_units(const Outline& outline) {
+  return outline.jobs.front().options.table_unit == AngleUnit::kRadians &&
+         std::ranges::any_of(outline.pieces, [](const Piece& piece) {
+           return piece.crs || piece.layer.unit != AngleUnit::kRadians;
+         });
+}
+
 }  // namespace
 
 struct RangeReader::State {
@@ -114,16 +122,17 @@ struct RangeReader::State {
   CutInput input;
   std::vector<RecordMark> marks{{}};
   std::vector<Finding> findings{};
+  std::optional<SharedTracks> tracks{};  // Then the records are its, and otherwise the blocks.
 
-  // The blocks are of one file.
-  Piece read_blocks(Finding& found, int threads) const {
+  // The blocks are of one file. `ready` is what they hold, if they have been read.
+  Piece read_blocks(Finding& found, int threads, std::optional<Piece> ready = {}) const {
     const FileBlock& first = input.blocks[found.first_block];
     FileJob job = job_for_blocks(input.outline.jobs[first.file], first, input.blocks[found.end_block - 1]);
     job.threads = threads;
     const Piece& empty = input.outline.pieces[first.file];
     // The CRS is known already, so the plain reader needs nothing of GDAL.
-    std::optional<Piece> plain = input.has_census ? std::nullopt : read_plain_shapefile(job);
-    Piece piece = plain ? *std::move(plain) : read_file(job);
+    if (!input.has_census) ready = read_plain_shapefile(job);
+    Piece piece = ready ? *std::move(ready) : read_file(job);
     piece.crs = empty.crs;
     piece.layer.sources = empty.layer.sources;
     check_attributes(job, piece);
@@ -144,6 +153,11 @@ struct RangeReader::State {
 
   // The other files take part without features, which gives the fids and the columns of the whole.
   Layer read(const FeatureRange& records, std::vector<Finding>& all_found) const {
+    if (tracks) {
+      Layer layer = tracks->read(records);
+      all_found.emplace_back().size = size_of(layer);
+      return layer;
+    }
     std::vector<Finding> found;
     const std::size_t end = std::min(static_cast<std::size_t>(records.end), input.blocks.size());
     for (auto block = static_cast<std::size_t>(records.first); block < end; ++block) {
@@ -170,6 +184,30 @@ struct RangeReader::State {
     piece.layer.variety = whole.options.keep_points_among_lines ? input.variety : Variety();
     return piece;
   }
+
+  // `columns` is the layer of tracks, without any. False if no fix is valid.
+  bool share_tracks(Layer columns, const Team& team) {
+    const FeatureRange blocks = own_blocks(input, team);
+    const Piece all_columns = join(input.outline.pieces);
+    findings.resize(static_cast<std::size_t>(blocks.end - blocks.first));
+    const auto read_fixes = [&](std::size_t index) {
+      const std::size_t block = static_cast<std::size_t>(blocks.first) + index;
+      Finding& found = findings[index];
+      found.first_block = block;
+      found.end_block = block + 1;
+      std::vector<Piece> pieces;
+      if (input.outline.pieces.size() > 1) pieces.push_back(all_columns);
+      pieces.push_back(read_blocks(found, 1, take_kept(input, block)));
+      found.size = {};
+      FixBlock fixes{input.blocks[block].file, join_files(whole, std::move(pieces), input.outline.datum)};
+      fixes.piece.layer.sources = {};
+      fixes.piece.layer.notices = {};
+      return fixes;
+    };
+    tracks.emplace(whole, all_columns.layer, std::move(columns), team, findings.size(), read_fixes);
+    marks = tracks->marks();
+    return marks.size() > 1;
+  }
 };
 
 std::unique_ptr<RangeReader> RangeReader::open(std::span<const Input> inputs, const ReadContext& context,
@@ -185,15 +223,21 @@ std::unique_ptr<RangeReader> RangeReader::open(std::span<const Input> inputs, co
   if (!all_agree(cut, team) || cut.blocks.empty() || (cut.has_census && !take_census(cut, own, team)))
     return nullptr;
   layers = read_inputs(inputs, own, &cut.outline);
+  if (cut.has_tracks && may_mix_units(cut.outline)) return nullptr;
 
   Layer& first = layers.front();
   auto state = std::make_unique<State>(
       State{{first.name, first.name, inputs.front().options, own.threads, [](double) {}},
             first.from_file_list,
             std::move(cut)});
-  for (const FileBlock& block : state->input.blocks)
-    state->marks.push_back({std::ssize(state->marks), state->marks.back().bytes_before + block.bytes});
-  first = state->join(state->input.outline.pieces).layer;
+  if (state->input.has_tracks) {
+    if (!state->share_tracks(first, team)) return nullptr;
+    first = state->read({}, state->findings);
+  } else {
+    for (const FileBlock& block : state->input.blocks)
+      state->marks.push_back({std::ssize(state->marks), state->marks.back().bytes_before + block.bytes});
+    first = state->join(state->input.outline.pieces).layer;
+  }
   return std::unique_ptr<RangeReader>(new RangeReader(std::move(state)));
 }
 
@@ -233,7 +277,11 @@ Layer RangeReader::outline() const {
     blocks += found.end_block - found.first_block;
   }
   Piece piece = state_->join(std::move(pieces));
-  if (blocks == input.blocks.size()) check_some_are_valid(piece, size().features);
+  if (state_->tracks) {
+    state_->tracks->outline(piece);
+  } else if (blocks == input.blocks.size()) {
+    check_some_are_valid(piece, size().features);
+  }
   note_omissions(piece);
   return std::move(piece.layer);
 }

@@ -23,7 +23,7 @@ void set_parts(const TrackParts& parts, Layer& layer) {
 }
 
 // A track takes its id, attributes and file from one of its points.
-void describe_tracks(const Tracks& tracks, Piece& piece) {
+void describe_tracks(const Tracks& tracks, std::int64_t first_fid, Piece& piece) {
   Layer& layer = piece.layer;
   Locator locate(layer.lines());
   std::vector<std::size_t> first_fixes;
@@ -44,17 +44,17 @@ void describe_tracks(const Tracks& tracks, Piece& piece) {
     source.fid_shift = 0;
   }
   layer.fids = make_column<std::int64_t>(first_fixes.size());
-  std::iota(layer.fids.begin(), layer.fids.end(), 0);
+  std::iota(layer.fids.begin(), layer.fids.end(), first_fid);
 }
 
-void join_points(const FileJob& job, Piece& piece) {
+void join_points(const FileJob& job, std::int64_t first_fid, Piece& piece) {
   Layer& layer = piece.layer;
   if (std::ranges::any_of(layer.times_s, [](double time_s) { return std::isnan(time_s); })) {
     job.fail(fmt::format("only some of its files have the column {}.", in_quotes(job.options.tracks.time)));
   }
   const Tracks tracks =
       build_tracks(layer.points(), piece.track_codes, layer.times_s, {.threads = job.threads});
-  describe_tracks(tracks, piece);
+  describe_tracks(tracks, first_fid, piece);
   if (!std::ranges::is_sorted(tracks.order)) {
     std::vector<Column<double>*> columns;
     for_each_vertex_column(layer, [&](Column<double>& column) { columns.push_back(&column); });
@@ -78,24 +78,11 @@ void take_closed_tracks_for_rings(Layer& layer) {
   }
 }
 
-void note_long_steps(const TrackRules& rules, Piece& piece) {
-  geoarc::LongSteps found = find_long_steps(piece.layer.lines(), rules);
-  if (found.arcs.empty()) return;
-  const double gap_m = found.suggested_max_gap_m;
-  piece.notice(fmt::format(
-      "has {} far longer than usual, up to {}. If they are gaps in the record, --max-gap {} drops them.",
-      counted(std::ssize(found.arcs), "step"), length_in_words(found.longest_m),
-      gap_m >= 1000 ? fmt::format("{}km", gap_m / 1000) : fmt::format("{}m", gap_m)));
-  piece.layer.long_steps = {std::move(found.arcs), gap_m};
-}
-
 }  // namespace
 
-void assemble_tracks(const FileJob& job, Piece& piece) {
-  if (piece.track_source == TrackSource::kNone) return;
+void make_tracks(const FileJob& job, std::int64_t first_fid, Piece& piece) {
   Layer& layer = piece.layer;
   const TrackOptions& options = job.options.tracks;
-  if (layer.kind != GeometryKind::kPoints && piece.track_source != TrackSource::kLines) return;
   TrackRules rules{.radius_m = layer.radius_m, .max_gap_m = options.max_gap_m, .threads = job.threads};
   if (!layer.times_s.empty()) rules.max_gap_time = options.max_gap_s;
   if (layer.vertices.size() > kMaxVertices) {
@@ -103,17 +90,40 @@ void assemble_tracks(const FileJob& job, Piece& piece) {
         "has over {} fixes, the limit for the tracks of one input. Split it, or use --where.", kMaxVertices));
   }
   // Gaps are sought once the fixes are in order, which reads them in sequence.
-  if (piece.track_source != TrackSource::kLines) join_points(job, piece);
+  if (piece.track_source != TrackSource::kLines) join_points(job, first_fid, piece);
   set_parts(break_at_gaps(layer.lines(), layer.times_s, rules), layer);
   layer.has_tracks = true;
-  const bool is_linear = job.options.edges == Edges::kLinear;
-  if (is_linear) follow_track_edges(job, piece);
+  if (job.options.edges == Edges::kLinear) follow_track_edges(job, piece);
   screen(job, Screening::kArcs, piece);
-  if (job.options.wanted == Wanted::kPolygons) {
-    take_closed_tracks_for_rings(layer);
-  } else if (std::isinf(options.max_gap_m) && !is_linear) {
-    note_long_steps(rules, piece);
-  }
+  if (job.options.wanted == Wanted::kPolygons) take_closed_tracks_for_rings(layer);
+  layer.track_vertices = layer.vertices.size();
+}
+
+bool seeks_long_steps(const ReadOptions& options) {
+  return options.wanted != Wanted::kPolygons && options.edges != Edges::kLinear &&
+         std::isinf(options.tracks.max_gap_m);
+}
+
+void note_long_steps(std::size_t count, double longest_m, double suggested_max_gap_m, Piece& piece) {
+  if (count == 0) return;
+  const double gap_m = suggested_max_gap_m;
+  piece.notice(fmt::format(
+      "has {} far longer than usual, up to {}. If they are gaps in the record, --max-gap {} drops them.",
+      counted(static_cast<std::int64_t>(count), "step"), length_in_words(longest_m),
+      gap_m >= 1000 ? fmt::format("{}km", gap_m / 1000) : fmt::format("{}m", gap_m)));
+  piece.layer.long_steps.suggested_max_gap_m = gap_m;
+}
+
+void assemble_tracks(const FileJob& job, Piece& piece) {
+  Layer& layer = piece.layer;
+  if (piece.track_source == TrackSource::kNone) return;
+  if (layer.kind != GeometryKind::kPoints && piece.track_source != TrackSource::kLines) return;
+  make_tracks(job, 0, piece);
+  if (!seeks_long_steps(job.options)) return;
+  geoarc::LongSteps found =
+      find_long_steps(layer.lines(), {.radius_m = layer.radius_m, .threads = job.threads});
+  note_long_steps(found.arcs.size(), found.longest_m, found.suggested_max_gap_m, piece);
+  layer.long_steps.arcs = std::move(found.arcs);
 }
 
 }  // namespace geoarc::io

@@ -6,8 +6,11 @@
 #include <type_traits>
 
 #include "geoarc/io/bytes.h"
+#include "read/piece.h"
 
 namespace geoarc::io {
+
+inline auto members(Refusal& refusal) { return std::tie(refusal.fid, refusal.reason); }
 
 template <class T>
 void pack(std::string& bytes, T& value) {

@@ -79,7 +79,9 @@ struct Source {
 // Steps between a track's fixes that are far longer than its usual one.
 struct LongSteps {
   std::vector<VertexIndex> arcs;   // Ascending.
-  double suggested_max_gap_m = 0;  // A --max-gap that would drop them all.
+  double suggested_max_gap_m = 0;  // A --max-gap that would drop all of the input's, even in a range of it.
+
+  bool are_in_input() const { return suggested_max_gap_m > 0; }
 };
 
 // What was read and is not in the layer. Layer::notices says the same in words.
@@ -115,6 +117,7 @@ struct Layer {
   bool has_z = false, has_m = false;
 
   Variety variety;  // Of the whole input, even in a range of it. Only with keep_points_among_lines.
+  std::size_t track_vertices = 0;  // Likewise of the whole input, if it has tracks.
 
   // As in geoarc::Lines. Every feature has a part, and every part a vertex. Each point is a part.
   Column<LonLat> vertices;

@@ -24,7 +24,7 @@ inline LayerSize size_of(const Layer& layer) {
   return {layer.feature_count(), layer.vertices.size(), layer.arc_count()};
 }
 
-// A place where the input can be cut. A record is a run of features, and they are counted over all its files.
+// A place where the input can be cut. A record is a run of features or tracks, counted over all its files.
 struct RecordMark {
   std::int64_t record = 0;
   std::int64_t bytes_before = 0;
@@ -35,6 +35,12 @@ struct Team {
   int member = 0, size = 1;
   // All call it alike, and get what each gave, in order of member.
   std::function<std::vector<std::string>(const std::string&)> exchange;
+
+  // From now until all members have finished, `answer` replies to their questions, from any thread.
+  using Answer = std::function<std::string(std::string_view question)>;
+  std::function<void(Answer answer)> serve;
+  // From any thread: the answers of these members, in their order. They may include this one.
+  std::function<std::vector<std::string>(const std::vector<int>& members, const std::string& question)> ask;
 };
 
 class RangeReader {
@@ -42,7 +48,7 @@ class RangeReader {
   // Sets `layers` as read_layers() would, but the first has its columns and no features. Null if that input
   // cannot be cut, as docs/mpi.md lists, or is faulty in a way that read_layers() will report.
   // Unless headers tell all, each member first reads a share to learn the fids, columns and kinds of
-  // geometry.
+  // geometry. Of tracks, each then holds a part, and read() asks for the rest.
   static std::unique_ptr<RangeReader> open(std::span<const Input> inputs, const ReadContext& context,
                                            std::vector<Layer>& layers, const Team& team);
 
