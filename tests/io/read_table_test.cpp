@@ -63,6 +63,17 @@ TEST(ReadTable, TakesTablesAsPeopleSaveThem) {
   }
 }
 
+TEST(ReadTable, FindsADecimalMarkAfterManyWholeNumbers) {
+  const Folder folder;
+  for (const auto& [whole, last] :
+       {std::pair("1;2;a, b\n", "1,5;2,5;c"), std::pair("1;2;0,5\n", "1.5;2.5;c")}) {
+    std::string text = "lon;lat;note\n";
+    for (int row = 0; row < 1100; ++row) text += whole;
+    const io::Layer layer = io::read_layer(folder.write("t.csv", text + last), {.wanted = Wanted::kPoints});
+    EXPECT_EQ(layer.vertices[1100], (LonLat{1.5, 2.5})) << last;
+  }
+}
+
 TEST(ReadTable, RefusesWhatIsAmbiguousOrDamaged) {
   const std::vector<Case> cases = {
       {"two pairs", "lon,lat,x,y\n1,2,3,4\n", "--columns lon=lon,lat=lat or --columns lon=x,lat=y"},

@@ -84,7 +84,7 @@ std::vector<FileBlock> cut_table(FileJob& job, std::size_t size, std::size_t blo
   const std::size_t mark_bytes = head.size() - text.size();
   const auto layout =
       std::make_shared<TableLayout>(find_layout(job, {head.data() + mark_bytes, text.size()}));
-  if (layout->has_segments) return {};
+  if (layout->has_segments || layout->needs_whole_text) return {};
   job.table = {layout, 0, static_cast<std::size_t>(std::ranges::count(text.substr(0, layout->body), '\n'))};
   std::vector<FileBlock> blocks;
   for (std::size_t first = mark_bytes + layout->body; first < size;) {

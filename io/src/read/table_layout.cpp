@@ -253,7 +253,7 @@ class LayoutFinder {
   }
 
   // That of the first coordinate with decimals or, failing that, of the first such number in any column.
-  char find_decimal_mark() const {
+  char find_decimal_mark() {
     char in_other_column = '\0';
     for (const Line& line : lines_) {
       const Cells cells =
@@ -266,7 +266,25 @@ class LayoutFinder {
         if (in_other_column == '\0' && parse_number(cells[column], found)) in_other_column = found;
       }
     }
-    return in_other_column == ',' && layout_.delimiter != ',' ? ',' : '.';
+    if (layout_.delimiter == ',') return '.';
+    const char likely = in_other_column == ',' ? ',' : '.';
+    const char other = likely == ',' ? '.' : ',';
+    layout_.needs_whole_text = layout_.geometry.size() > 1 && has_all(lines_);
+    return layout_.needs_whole_text && later_coordinate_has(other) ? other : likely;
+  }
+
+  bool later_coordinate_has(char mark) const {
+    for (std::size_t at = lines_.back().end; (at = text_.find(mark, at)) != std::string_view::npos;) {
+      const std::size_t start = text_.find_last_of("\r\n", at) + 1;
+      at = std::min(text_.find_first_of("\r\n", at), text_.size());
+      const Line line{start, at, trimmed(text_.substr(start, at - start))};
+      const Cells cells = line.is_remark() ? Cells() : split(line, layout_.delimiter).cells;
+      const auto has_it = [&](std::size_t column) {
+        return column < cells.size() && cells[column].find(mark) != std::string::npos;
+      };
+      if (std::ranges::any_of(layout_.geometry, has_it)) return true;
+    }
+    return false;
   }
 
   static constexpr std::size_t kMostTitles = 100;

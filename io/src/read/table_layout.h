@@ -16,6 +16,7 @@ namespace geoarc::io {
 struct TableLayout {
   char delimiter = ',';  // A space stands for any run of spaces and tabs.
   char decimal_mark = '.';
+  bool needs_whole_text = false;  // No coordinate of its first lines shows the mark.
   bool has_header = false;
   bool has_segments = false;       // Lines that start with '>' begin tracks, as in GMT.
   std::vector<std::string> names;  // One for each column; empty where a headerless table's has none.
@@ -41,7 +42,8 @@ inline bool has_segments(std::string_view text) {
 // The value of --oo ENCODING, or "".
 std::string encoding_option(const FileJob& job);
 
-// Whether this start of a table is all that find_layout() would look at, bar its search for segments.
+// Whether this start of a table is all that find_layout() would look at, bar its searches for segments and
+// for a late decimal mark.
 bool settles_layout(std::string_view head);
 
 // Throws InputError if the geometry's columns cannot be told. With a space as delimiter, it turns tabs into
