@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "read/equal_span.h"
 #include "read/fields.h"
 #include "read/formats.h"
 #include "read/screen.h"
@@ -132,7 +133,7 @@ std::vector<BlockCount> count_files(CutInput& input, const ReadContext& context,
   Outline& outline = input.outline;
   outline.pieces.clear();
   for (std::size_t file = 0; file < outline.jobs.size() && !counts.empty(); ++file) {
-    const std::span<FileBlock> blocks = std::ranges::equal_range(input.blocks, file, {}, &FileBlock::file);
+    const std::span<FileBlock> blocks = equal_span(input.blocks, file, &FileBlock::file);
     outline.pieces.push_back(
         outline_file({counts.begin() + (blocks.data() - input.blocks.data()), blocks.size()}, blocks,
                      outline.jobs[file].table.has_value()));

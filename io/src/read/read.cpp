@@ -9,6 +9,7 @@
 #include "geoarc/engine.h"
 #include "read/assembly.h"
 #include "read/crs.h"
+#include "read/equal_span.h"
 #include "read/formats.h"
 #include "read/outline.h"
 #include "read/placement.h"
@@ -227,7 +228,7 @@ std::vector<Layer> read_inputs(std::span<const Input> inputs, const ReadContext&
     file.piece = index < outlined ? outline->pieces[index] : read_file(file.job);
   });
   for (std::size_t input = 0; input < inputs.size(); ++input)
-    filter_alike(std::ranges::equal_range(files, input, {}, &InputFile::input), threads);
+    filter_alike(equal_span(files, input, &InputFile::input), threads);
   check_named(files);
   for (const InputFile& file : files) check_attributes(file.job, file.piece);
 
