@@ -269,6 +269,7 @@ std::optional<Layer> make_shape(const std::string& name) {
     return strewn_points(std::stoul(name.substr(name.find('-') + 1)), is_anywhere);
   if (name.starts_with("orbits-")) return orbits(std::stoul(name.substr(name.find('-') + 1)));
   if (name == "harbour") return wanderers(1000, 1000, {4.1, 51.95}, 4000, 2);
+  if (name == "jitter") return points_in_box(300'000, {4.1, 51.95}, {4e-7, 2.5e-7});
   if (name == "even-points") return strewn_points(10'000'000, is_anywhere);
   if (name == "polar") return wanderers(2000, 1000, {0, 90}, 400e3, 100);
   if (name == "ten-arcs") return wanderers(2, 5, {23.5, 37.8}, 20e3, 10e3);

@@ -18,7 +18,8 @@ Job snapping(const char* name, const char* layer, double distance_m) {
 
 std::vector<Job> snap_jobs() {
   return {snapping("snap-coast", "coast", 0.001), snapping("snap-shared-borders", "mosaic", 0.001),
-          snapping("snap-chains", "harbour", 20), snapping("snap-crowd", "harbour", 1e5)};
+          snapping("snap-jitter", "jitter", 0.001), snapping("snap-chains", "harbour", 20),
+          snapping("snap-crowd", "harbour", 1e5)};
 }
 
 }  // namespace geoarc::bench

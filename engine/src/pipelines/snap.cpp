@@ -16,11 +16,14 @@ Vicinity vicinity_of(const LonLat* vertices, const Vec3<double>* vectors, AngleU
                      const SnapOptions& options) {
   constexpr double kError = 0x1p-48;  // Covers the rounding of the vectors, of the chord and of the sine.
   const double chord = 2 * std::sin(std::min(options.distance_m / options.radius_m, std::numbers::pi) / 2);
-  // A wider cube spares looks into those beside it, and one of 6 cm on Earth seldom holds more vertices.
-  const double cube_side = std::clamp(1e-8, 8 * (chord + kError), 64 * (chord + kError));
-  return {vertices,           vectors,          unit,
-          options.distance_m, options.radius_m, std::max(chord - kError, 0.0),
-          chord + kError,     1 / cube_side};
+  return {vertices,
+          vectors,
+          unit,
+          options.distance_m,
+          options.radius_m,
+          std::max(chord - kError, 0.0),
+          chord + kError,
+          1 / (8 * (chord + kError))};
 }
 
 // Also fills in the vectors.
@@ -207,12 +210,12 @@ GEOARC_INLINE LonLat as_written_near(const LonLat& onto, const LonLat& from, Ang
 }
 
 // Returns the spots that are still undecided.
-Buffer<SnapSpot> run_round(Executor& exec, const Vicinity& vicinity, Buffer<SnapSpot> spots,
-                           std::uint64_t round, Queue<Move>& moves) {
+Buffer<SnapSpot> run_round(Executor& exec, const Vicinity& vicinity, Table table, std::uint64_t round,
+                           Queue<Move>& moves) {
   Queue<SnapSpot> staying;
   Queue<SnapSpot> outranked;
   {
-    const Table undecided = table_of(exec, std::exchange(spots, {}));
+    const Table undecided = std::exchange(table, {});
     staying.make_room(exec, undecided.spots.size() / 2);
     outranked.make_room(exec, undecided.spots.size());
     elect(exec, {vicinity, undecided.view, round, exec.longest_walk()}, staying, outranked);
@@ -227,15 +230,42 @@ Buffer<SnapSpot> run_round(Executor& exec, const Vicinity& vicinity, Buffer<Snap
   return undecided.take();
 }
 
+bool has_crowd(Executor& exec, const SpotTable& table) {
+  constexpr std::size_t kCrowd = 32;
+  const auto starts_crowd = GEOARC_LAMBDA(std::size_t i) {
+    return std::uint64_t{
+        table.bucket_of(table.spots[i].cube) == table.bucket_of(table.spots[i + kCrowd].cube) ? 1U : 0U};
+  };
+  return exec.reduce(table.count - std::min<std::size_t>(table.count, kCrowd), std::uint64_t{0},
+                     starts_crowd) != 0;
+}
+
+// Wider cubes spare most looks into those beside them. The vicinity gets them unless some would be crowded.
+Table first_table(Executor& exec, Vicinity& vicinity, const Buffer<Vec3<double>>& vectors) {
+  constexpr double kWidestWorthTrying = 2e-9;  // A cube's side in radii: 13 mm on Earth.
+  if (vicinity.cubes_per_radius * kWidestWorthTrying > 1) {
+    Vicinity wide = vicinity;
+    wide.cubes_per_radius /= 8;
+    Table table = table_of(exec, spots_of(exec, wide, vectors.data(), vectors.size()));
+    if (!has_crowd(exec, table.view)) {
+      vicinity = wide;
+      return table;
+    }
+  }
+  return table_of(exec, spots_of(exec, vicinity, vectors.data(), vectors.size()));
+}
+
 std::size_t snap_in_place(Executor& exec, const Buffer<LonLat>& all, AngleUnit unit,
                           const SnapOptions& options) {
   LonLat* const vertices = all.data();
   const auto vectors = exec.allocate<Vec3<double>>(all.size());
-  const Vicinity vicinity = vicinity_of(vertices, vectors.data(), unit, options);
+  Vicinity vicinity = vicinity_of(vertices, vectors.data(), unit, options);
+  Table table = first_table(exec, vicinity, vectors);
   Queue<Move> all_moves;
-  Buffer<SnapSpot> undecided = spots_of(exec, vicinity, vectors.data(), all.size());
-  for (std::uint64_t round = 0; !undecided.empty(); ++round) {
-    undecided = run_round(exec, vicinity, std::exchange(undecided, {}), round, all_moves);
+  Buffer<SnapSpot> undecided = run_round(exec, vicinity, std::exchange(table, {}), 0, all_moves);
+  for (std::uint64_t round = 1; !undecided.empty(); ++round) {
+    table = table_of(exec, std::exchange(undecided, {}));
+    undecided = run_round(exec, vicinity, std::exchange(table, {}), round, all_moves);
   }
   const Move* const moves = all_moves.data();
   exec.for_each(
