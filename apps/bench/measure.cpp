@@ -14,7 +14,7 @@ namespace {
 // A layer of 2 n points holds n pairs: all their starts, and then all their ends.
 View<const LonLat> half_of(const Trial& trial, std::size_t half) {
   const View<const LonLat> points = trial.inputs[0].vertices;
-  return {points.subspan(half * (points.size() / 2), points.size() / 2), points.memory};
+  return points.subspan(half * (points.size() / 2), points.size() / 2);
 }
 
 Outcome outcome_of(std::span<const double> distances_m) {
@@ -79,11 +79,11 @@ Outcome exact_total(Trial& trial) {
 }
 
 Outcome rounded_total(Trial& trial) {
-  const View<const double> values = values_of(trial);
-  return outcome_of(trial.time([&] {
+  const View<const double> view = values_of(trial);
+  return outcome_of(trial.time([values = view.data(), count = view.size(), &trial] {
     double sum = 0;
-#pragma omp parallel for simd num_threads(trial.threads) reduction(+ : sum) if (parallel : values.size() > 65536)
-    for (std::size_t i = 0; i < values.size(); ++i) sum += values[i];
+#pragma omp parallel for simd num_threads(trial.threads) reduction(+ : sum) if (parallel : count > 65536)
+    for (std::size_t i = 0; i < count; ++i) sum += values[i];
     return sum;
   }));
 }

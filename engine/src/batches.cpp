@@ -69,6 +69,12 @@ class Scheduler {
     // The GPU cannot spill, but repeats work at a tenth of the cost.
     const bool is_cramped = engine_.state().budget(device) < plan_.least_budget / 10 && !plan_.whole.bound_to;
     device = device_ = is_cramped ? Device::kCpu : device;
+    for (const Index& index : plan_.whole.indexes_to_bring) {
+      if (bring_index(engine_.state(), index, device)) continue;
+      if (plan_.whole.bound_to)
+        throw GpuFull("out of GPU memory: no room for a kept index. Keep the inputs on the host");
+      return move_to(Device::kCpu);
+    }
     host_limit_ = std::max(engine_.state().budget(Device::kCpu), plan_.least_budget);
     budget_ = device == Device::kGpu ? engine_.state().budget(device) : host_limit_;
     std::size_t most = (budget_ - std::min(plan_.shared_bytes, budget_ / 2)) /

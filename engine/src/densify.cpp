@@ -20,10 +20,6 @@ flat::Path nodes_of(const DenseParts& dense, std::size_t part) {
   return nodes;
 }
 
-std::size_t first_part(const Lines& lines, std::size_t feature) {
-  return lines.feature_offsets.empty() ? feature : static_cast<std::size_t>(lines.feature_offsets[feature]);
-}
-
 // A large array comes fresh from the system, and faulting it in by small pages takes longer than filling it.
 template <class T>
 void reserve_huge_pages(std::vector<T>& values, std::size_t count) {
@@ -87,7 +83,8 @@ std::vector<flat::Path> rings_of(const DenseParts& dense, const Lines& given, st
 Densified cut_lines(const DenseParts& dense, const Lines& lines, const flat::Map& map) {
   Densified result = with_room_for(dense, map.unit);
   for (std::size_t feature = 0; feature < lines.feature_count(); ++feature) {
-    for (std::size_t part = first_part(lines, feature); part < first_part(lines, feature + 1); ++part) {
+    const std::size_t end = Features(lines).first_part(feature + 1);
+    for (std::size_t part = Features(lines).first_part(feature); part < end; ++part) {
       if (flat::stays_inside(map, {dense.vertices.data() + dense.part_offsets[part],
                                    dense.vertices.data() + dense.part_offsets[part + 1]})) {
         copy_part(dense, part, result);
@@ -108,8 +105,8 @@ Densified cut_polygons(const DenseParts& dense, const Lines& rings, const flat::
   Densified result = with_room_for(dense, map.unit);
   result.polygon_offsets = {0};
   for (std::size_t feature = 0; feature < rings.feature_count(); ++feature) {
-    const std::size_t feature_end = first_part(rings, feature + 1);
-    for (std::size_t first = first_part(rings, feature), end = 0; first < feature_end; first = end) {
+    const std::size_t feature_end = Features(rings).first_part(feature + 1);
+    for (std::size_t first = Features(rings).first_part(feature), end = 0; first < feature_end; first = end) {
       end =
           starts.empty()
               ? feature_end

@@ -5,12 +5,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "geoarc/engine.h"
 #include "geoarc/error.h"
+#include "geoarc/index.h"
 
 namespace geoarc {
 
+// On one thread of a CPU whose slowness is 1.
+inline constexpr double kSecondsPerDistance = 17e-9;
 inline constexpr double kIndexSecondsPerVertex = 8e-9;
 
 // Estimates within a factor of two will do.
@@ -21,6 +25,7 @@ struct Workload {
   double longest_walks_s = 0;        // What its slowest GPU threads take, however few they are.
   std::optional<Device> bound_to{};  // Where inputs already are.
   std::size_t to_index_on_cpu = 0, to_index_on_gpu = 0;  // Vertices of kept indexes that are not yet there.
+  std::vector<Index> indexes_to_bring{};
 
   // For one step of a longer call:
   bool continues = false;             // It adds to the last step's report.
@@ -47,7 +52,7 @@ struct Workload {
 // The constants are from an H100 and its host. Until CUDA has started, the GPU is taken to be such a one.
 struct Machine {
   int threads = 1;
-  double cpu_slowness = 1;  // 1 for a thread that takes 17 ns for each distance in a batch.
+  double cpu_slowness = 1;
   bool gpu_is_started = false;
   int multiprocessors = 132;
   int float_to_double_speed = 2;

@@ -19,6 +19,17 @@ Index make_index(Engine::State& engine, const Workload& workload, const IndexJob
   return index;
 }
 
+bool bring_index(Engine::State& engine, const Index& index, Device device) {
+  Index::State::Copy& copy = index.state().on(device);
+  try {
+    if (!copy.is_made)
+      engine.run({.bound_to = device, .continues = true}, [&](auto& exec) { run_index(exec, index); });
+  } catch (const GpuFull&) {
+    copy.did_not_fit = true;
+  }
+  return copy.is_made;
+}
+
 Index::Index(Engine& engine, const Lines& lines) {
   Workload workload;
   add_operand(workload, engine, lines);

@@ -18,11 +18,11 @@ struct IndexJob {
   bool with_slabs;
 };
 
-// A call makes the copy for its device if there is none yet. Calls on one engine take turns.
+// Only a call that has its turn on the engine makes a copy.
 struct Index::State {
   struct Copy {
     std::shared_ptr<const void> indexed;  // The back end's IndexedLines.
-    std::atomic<bool> is_made = false;
+    std::atomic<bool> is_made = false, did_not_fit = false;
   };
 
   IndexJob job;
@@ -34,6 +34,9 @@ struct Index::State {
 
 struct Workload;
 Index make_index(Engine::State& engine, const Workload& workload, const IndexJob& job);
+
+// Makes its copy there, if it has none yet. False if the GPU lacks the room.
+bool bring_index(Engine::State& engine, const Index& index, Device device);
 
 struct IntersectJob {
   Operand a;

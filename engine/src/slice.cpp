@@ -21,7 +21,7 @@ std::span<const std::int64_t> rebased(std::span<const std::int64_t> offsets, std
 
 View<const LonLat> Features::vertices(const FeatureRange& range) const {
   const std::int64_t first = first_vertex(range.first);
-  return {lines_.vertices.subspan(first, first_vertex(range.end) - first), lines_.vertices.memory};
+  return lines_.vertices.subspan(first, first_vertex(range.end) - first);
 }
 
 std::size_t Features::weight(const FeatureRange& range) const {

@@ -59,7 +59,7 @@ class Slice {
   // This slice's share of one value for each of the whole input's vertices, or of none.
   template <class T>
   View<T> part_of(View<T> values) const {
-    return {values.empty() ? values : values.subspan(first_vertex_, lines_.vertices.size()), values.memory};
+    return values.empty() ? values : values.subspan(first_vertex_, lines_.vertices.size());
   }
 
   // An error about this slice as one about the whole, which is the call's input of this number.

@@ -49,7 +49,7 @@ double measure_cpu_slowness(Simd simd) {
     distance(one_thread, from, to, distances_m);
     fastest = std::min<std::chrono::duration<double>>(fastest, std::chrono::steady_clock::now() - start);
   }
-  return fastest.count() / kPairs / 17e-9;
+  return fastest.count() / kPairs / kSecondsPerDistance;
 }
 
 }  // namespace

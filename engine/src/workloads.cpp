@@ -64,8 +64,10 @@ void add_operand(Workload& workload, const Engine& engine, const Operand& operan
       throw UsageError("an index serves only the engine that built it");
     const Device lacking = index->state().on_gpu.is_made ? Device::kCpu : Device::kGpu;
     if (index->state().on(lacking).is_made) return;
-    if (engine.options().device != Device::kAuto || operand.lines().vertices.memory == Memory::kDevice)
+    if (engine.options().device != Device::kAuto || operand.lines().vertices.memory == Memory::kDevice ||
+        index->state().on(lacking).did_not_fit)
       return workload.bind(lacking == Device::kCpu ? Device::kGpu : Device::kCpu);
+    workload.indexes_to_bring.push_back(*index);
     (lacking == Device::kCpu ? workload.to_index_on_cpu : workload.to_index_on_gpu) +=
         operand.lines().vertices.size();
     return;

@@ -5,7 +5,7 @@
 namespace geoarc::test {
 namespace {
 
-constexpr Workload kCrossings{.thread_seconds = 0.8, .transfer_bytes = 220'000'000, .round_trips = 29};
+const Workload kCrossings{.thread_seconds = 0.8, .transfer_bytes = 220'000'000, .round_trips = 29};
 
 // How many calls go to the slower device first.
 int calls_before(Device wanted, const Workload& work, const Machine& machine) {

@@ -28,12 +28,19 @@ Memory memory_of(const Container& elements) {
 template <class T>
 struct View : std::span<T> {
   View() = default;
-  View(T* first, std::size_t count) : std::span<T>(first, count) {}
+  View(T* start, std::size_t count) : std::span<T>(start, count) {}
   View(std::span<T> elements, Memory where) : std::span<T>(elements), memory(where) {}
 
   template <std::convertible_to<std::span<T>> Container>
   View(Container&& elements)  // NOLINT(bugprone-forwarding-reference-overload): it copies views rightly too.
       : std::span<T>(elements), memory(memory_of(elements)) {}
+
+  // These hide std::span's, which would forget the memory.
+  View subspan(std::size_t offset, std::size_t count = std::dynamic_extent) const {
+    return {std::span<T>::subspan(offset, count), memory};
+  }
+  View first(std::size_t count) const { return subspan(0, count); }
+  View last(std::size_t count) const { return subspan(this->size() - count); }
 
   Memory memory = Memory::kHost;
 };

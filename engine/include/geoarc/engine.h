@@ -25,8 +25,9 @@ struct EngineOptions {
   Simd max_simd = Simd::kAvx512;  // The widest set that the processor has is used, up to this one.
   std::size_t batch_size = 0;     // Work items per step; 0 suits the device. It changes no result.
   bool timing = false;            // Fill CallReport::stages, which makes the GPU wait after each kernel.
-  // Working memory, past which a job runs in batches. Results that the caller keeps come on top. 0: half of
-  // memory_cap(), and most of what the GPU has free.
+  // Working memory, past which a job runs in batches. 0: half of memory_cap(), and most of what the GPU
+  // has free. Columns that the caller keeps come on top on the host, but count on the GPU, which cannot
+  // spill.
   std::size_t memory_bytes = 0;
   std::size_t gpu_memory_bytes = 0;
   // Hears the fraction done after each batch, and every 20 ms or so between, on the calling thread. To cancel

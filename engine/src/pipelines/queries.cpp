@@ -39,12 +39,12 @@ auto QueryRunner<Exec, Query>::all(Exec& exec, const Query& query, const Inputs&
                                    bool staged) -> std::optional<Refusal<Query>> {
   for (std::size_t first = 0; first < out.size(); first += kMostStaged) {
     const std::size_t count = std::min(kMostStaged, out.size() - first);
-    const Buffer<Answer> answers = staged ? exec.template allocate<Answer>(count)
-                                          : borrow<Answer>({out.subspan(first, count), out.memory});
+    const Buffer<Answer> answers =
+        staged ? exec.template allocate<Answer>(count) : borrow(out.subspan(first, count));
     AskGroup<Query> kernel{query, {}, count, answers.data()};
     std::array<Buffer<const LonLat>, Query::kPoints> points;
     for (int k = 0; k < Query::kPoints; ++k) {
-      points[k] = exec.input(View<const LonLat>(inputs[k].subspan(first, count), inputs[k].memory));
+      points[k] = exec.input(inputs[k].subspan(first, count));
       kernel.inputs[k] = points[k].data();
     }
     const std::uint64_t refused = first_index(exec, lane_groups(count), kernel, 4 * kHeavyGrain);
