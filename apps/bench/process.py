@@ -140,6 +140,22 @@ class Bench:
             result = f"writing takes {ratio:.2f}x ogr2ogr's {peer_s:.2f} s"
             report(f"3,000 routes to .{extension}", run, result, "1.2x", ratio <= 1.2)
 
+    def devices(self) -> None:
+        """A fresh process on each device, with few threads and with all."""
+        version = subprocess.run([self.options.geoarc, "--version"], capture_output=True, check=True).stdout
+        if b"NVIDIA" not in version:
+            raise FileNotFoundError("GPU")
+        for names in (["rivers", "coast"], ["routes"], ["tracks"]):
+            for threads in sorted({1, 2, len(os.sched_getaffinity(0))}):
+                command = ["intersect", *map(self.layer, names), "--bin", "1", "-q", "-j", str(threads)]
+                cpu, gpu, auto = (
+                    self.time(self.options.geoarc, *map(str, command), "--device", device)
+                    for device in ("cpu", "gpu", "auto")
+                )
+                job = f"{' x '.join(names)} in cells, -j {threads} --device auto"
+                is_met = auto.seconds <= 1.2 * min(cpu.seconds, gpu.seconds)
+                report(job, auto, f"CPU {cpu.seconds:.3f} s, GPU {gpu.seconds:.3f} s", "within 20%", is_met)
+
     def compare_capped(self, job: str, *arguments: str | Path) -> None:
         free = self.geoarc(*arguments, "-o", self.csv)
         report(job, free, f"{count_rows(self.csv):,} rows")
@@ -168,6 +184,7 @@ JOBS = {
     "routes": Bench.routes,
     "table": Bench.table,
     "formats": Bench.formats,
+    "devices": Bench.devices,
     "capped": Bench.capped,
     "capped-table": Bench.capped_table,
 }

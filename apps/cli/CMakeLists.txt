@@ -7,6 +7,7 @@ add_executable(geoarc
   flat_line.cpp
   input_options.cpp
   job.cpp
+  job_pairing.cpp
   job_sharing.cpp
   main.cpp
   map_layers.cpp

@@ -53,12 +53,6 @@ bool Job::open_ranges(const io::ReadContext& context) {
   return ranges_ != nullptr;
 }
 
-Operand Job::searched_a() {
-  if (!merges_rows()) return a().lines();
-  if (!a_index_) a_index_.emplace(engine(), a().lines());
-  return *a_index_;
-}
-
 Operand Job::searched_b() {
   if (!ranges_ || later_share_) return b().lines();
   if (!b_index_) b_index_.emplace(engine(), b().lines());
@@ -93,25 +87,6 @@ void Job::work_on_shares(const SharedWork& work, Engine& engine) {
     work(engine, {});
     if (pairs_shares_) work_on_later_shares(work, engine, records->end);
   }
-}
-
-void Job::work_on_later_shares(const SharedWork& work, Engine& engine, std::int64_t first_record) {
-  for (const FeatureRange& records : shares(Cut::kFeatures)) {
-    if (records.first < first_record) continue;
-    later_share_.reset();
-    later_share_ = ranges_->reread(records);
-    work(engine, {});
-  }
-  later_share_.reset();
-  a_index_.reset();
-  if (merger_) merger_->drain([&](std::string_view pack) { relay_->add(Record::kRows, pack); });
-}
-
-void Job::merge(const io::Table& batch, const std::function<io::PackMerger::Key(std::size_t)>& key_of) {
-  const Clock::time_point start = Clock::now();
-  if (!merger_) merger_.emplace(settings_.output);
-  merger_->add(batch, key_of);
-  writing_s_ += seconds_since(start);
 }
 
 void Job::share_among_ranks(const SharedWork& work, Cut cut) {

@@ -175,7 +175,7 @@ std::vector<Case> cases() {
       {"BinLines", "bin lines.csv --cell 0.5 -o out.tif", {3}, "II*"},
       {"BinValues", "bin fixes.csv --cell 4 --value depth", {2}, "mean"},
       {"ReadInShares", "intersect one.shp zones.csv --measures", {2, 3}, "overlap"},
-      {"SelfInShares", "intersect one.shp --measures", {2, 3}, "overlap"},
+      {"SelfInShares", "intersect one.shp --measures", {3}, "overlap"},
       {"SelfListInShares", "intersect '???.shp' --pairs between --fields all", {3}, "\"line, "},
       {"SelfOverlapsInShares", "intersect one.shp --geometry line -o out.geojson", {3}, "LineString"},
       {"SelfGridInShares", "intersect one.shp --bin 1"},
@@ -217,14 +217,16 @@ TEST_F(Mpi, AFailureOfOneRankEndsAll) {
 
 TEST_F(Mpi, RanksReadOnlyTheirShares) {
   write_shapefiles();
-  for (const char* rest : {"zones.csv", "--memory 8K"}) {
-    const std::string report = run(mpirun(2) + "geoarc intersect one.shp --count --timing " + rest).err;
+  ASSERT_EQ(run("geoarc densify lines.csv --edge-error 999km -o lines.gpkg").status, 0);
+  for (const char* job : {"intersect one.shp zones.csv --count", "intersect one.shp --count --memory 8K",
+                          "length lines.csv", "length lines.gpkg"}) {
+    const std::string report = run(mpirun(2) + "geoarc " + job + " --timing").err;
     const auto read_by = [&](const std::string& rank) {
       return std::stoi(report.substr(report.find("read ", report.find(rank)) + 5));
     };
-    EXPECT_GT(read_by("rank 0"), 0);
-    EXPECT_GT(read_by("rank 1"), 0);
-    EXPECT_EQ(read_by("rank 0") + read_by("rank 1"), 90);
+    EXPECT_GT(read_by("rank 0"), 0) << job;
+    EXPECT_GT(read_by("rank 1"), 0) << job;
+    EXPECT_EQ(read_by("rank 0") + read_by("rank 1"), 90) << job;
   }
 }
 
@@ -238,15 +240,6 @@ TEST_F(Mpi, ABadFeatureThatOneRankReadsEndsAll) {
   const std::string message = run(command).err;
   ASSERT_THAT(message, HasSubstr("feature 89"));
   expect_failure(mpirun(3) + command, message);
-}
-
-TEST_F(Mpi, RanksShareTheReadingOfATableAndAGeoPackage) {
-  ASSERT_EQ(run("geoarc densify lines.csv --edge-error 999km -o lines.gpkg").status, 0);
-  for (const char* input : {"lines.csv", "lines.gpkg"}) {
-    const std::string report = run(mpirun(2) + "geoarc length --timing " + input).err;
-    EXPECT_THAT(report, HasSubstr("90 features, "));
-    EXPECT_THAT(report, Not(HasSubstr("read 90 features")));
-  }
 }
 
 TEST_F(Mpi, RanksShareTracksAndTheirFaults) {

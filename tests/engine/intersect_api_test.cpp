@@ -94,6 +94,14 @@ TEST_P(EveryBackEnd, IntersectMeasuresOnAnySphere) {
   EXPECT_EQ(first_fault(engine(), mars), "");
 }
 
+TEST_P(EveryBackEnd, IntersectMeasuresWithoutDistances) {
+  const Contacts got =
+      intersect(engine(), Layer("0 0, 8 0; 2 -1, 2 1").lines(), {.measures = true, .distances = false});
+  ASSERT_EQ(got.size(), 1);
+  EXPECT_EQ(got.measures.a_fraction[0], 0.25);
+  EXPECT_TRUE(got.measures.a_dist_m.empty() && got.measures.b_dist_m.empty());
+}
+
 TEST_P(EveryBackEnd, IntersectTakesEachPartForAFeatureByDefault) {
   const Layer layer("0 -1, 0 1 | -1 0, 1 0");
   Lines parts = layer.lines();

@@ -152,6 +152,7 @@ class Intersect final : public Verb {
   void write_rows(Job& job) {
     const auto interpolates = [](const io::Layer& layer) { return layer.has_times || !layer.values.empty(); };
     query_.measures = with_measures_ || interpolates(job.a()) || interpolates(job.b());
+    query_.distances = with_measures_;
     query_.order = job.merges_rows();
     ContactTally tally(job);
     const auto take = [&](const Contacts& batch, const FeatureRange& features) {

@@ -64,6 +64,7 @@ def intersect(
     pairs: Pairs,
     min_angle: float,
     measures: bool,
+    distances: bool,
     max_dt: float,
     a_times: _Array,
     b_times: _Array,

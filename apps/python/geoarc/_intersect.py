@@ -79,6 +79,7 @@ def intersect(
             choose(_core.Pairs, pairs),
             number("min_angle", min_angle),
             any([measures, *(layer.times is not None or layer.values for layer in job.layers)]),
+            bool(measures),
             seconds(max_dt),
             np.empty(0) if job.a.times is None else job.a.times,
             np.empty(0) if job.b.times is None else job.b.times,

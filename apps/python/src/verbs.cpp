@@ -94,7 +94,8 @@ nb::dict columns(Densified dense) {
 
 nb::dict intersect_layers(Engine& engine, const Layer& a, const Layer* b, const Sphere& sphere,
                           std::array<bool, 3> kinds, Pairs pairs, double min_angle, bool measures,
-                          double max_dt, const Vector<double>& a_times, const Vector<double>& b_times) {
+                          bool distances, double max_dt, const Vector<double>& a_times,
+                          const Vector<double>& b_times) {
   const IntersectOptions options{.sphere = sphere,
                                  .cross = kinds[0],
                                  .touch = kinds[1],
@@ -102,6 +103,7 @@ nb::dict intersect_layers(Engine& engine, const Layer& a, const Layer* b, const 
                                  .pairs = pairs,
                                  .min_angle = min_angle,
                                  .measures = measures,
+                                 .distances = distances,
                                  .max_dt = max_dt,
                                  .a_times = view(a_times),
                                  .b_times = view(b_times)};
@@ -213,8 +215,8 @@ void bind_verbs(nb::module_& module) {
       .value("zone", EntryFrom::kZone);
 
   module.def("intersect", intersect_layers, arg("engine"), arg("a"), arg("b").none(), arg("sphere"),
-             arg("kinds"), arg("pairs"), arg("min_angle"), arg("measures"), arg("max_dt"), arg("a_times"),
-             arg("b_times"));
+             arg("kinds"), arg("pairs"), arg("min_angle"), arg("measures"), arg("distances"), arg("max_dt"),
+             arg("a_times"), arg("b_times"));
   module.def("length", measure);
   module.def("nearest", find_nearest);
   module.def("on_arc", find_on_arc);

@@ -27,7 +27,8 @@ struct IntersectOptions {
   Pairs pairs = Pairs::kAll;
   double min_angle = 0;  // In sphere.unit. Above 0, it drops overlaps and lines that are points.
   bool measures = false;
-  bool order = false;  // Fill Contacts::order.
+  bool distances = true;  // Among the measures, a_dist_m and b_dist_m, for which every arc is measured.
+  bool order = false;     // Fill Contacts::order.
 
   // Keeps contacts where the lines' times, interpolated along their arcs, differ by at most max_dt.
   // Times are one for each vertex, in any one unit. With one input, only a_times is read.

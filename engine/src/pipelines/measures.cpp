@@ -21,11 +21,12 @@ struct SideColumns {
 
   GEOARC_INLINE void write(std::size_t row, VertexIndex vertex, const ArcMeasures<Lanes>& measures,
                            int i) const {
+    fraction[row] = lane(measures.fraction, i);
+    azimuth[row] = lane(measures.azimuth, i);
+    if (dist_m == nullptr) return;
     const VertexIndex first = lines.first_vertex_of(lines.feature_of(lines.part_of(vertex)));
     dist_m[row] = metres(
         lengths_before[vertex] - lengths_before[first] + to_fixed(lane(measures.degrees_along, i)), radius_m);
-    fraction[row] = lane(measures.fraction, i);
-    azimuth[row] = lane(measures.azimuth, i);
   }
 };
 
@@ -77,11 +78,13 @@ Measures start_measures(Executor& exec, const ContactQuery& query, const Buffer<
   const std::size_t count = contacts.size();
   if (count == 0) return {};
   const LayerPair layers = query.layers();
-  const FixedAngle* const a_before = query.a.layer.kept_lengths_before(exec);
-  const FixedAngle* const b_before = (query.b ? *query.b : query.a).layer.kept_lengths_before(exec);
-  const auto column = [&] { return exec.allocate<double>(count); };
-  Measures all{column(), column(), column(), column(),
-               column(), column(), column(), exec.allocate<std::int8_t>(count)};
+  const bool distances = query.options.distances;
+  const FixedAngle* const a_before = distances ? query.a.layer.kept_lengths_before(exec) : nullptr;
+  const FixedAngle* const b_before =
+      distances ? (query.b ? *query.b : query.a).layer.kept_lengths_before(exec) : nullptr;
+  const auto column = [&](bool is_wanted = true) { return exec.allocate<double>(is_wanted ? count : 0); };
+  Measures all{column(distances), column(distances), column(), column(),
+               column(),          column(),          column(), exec.allocate<std::int8_t>(count)};
   const double radius_m = query.options.sphere.radius_m;
   const SideColumns a{
       layers.a, a_before, radius_m, all.a_dist_m.data(), all.a_fraction.data(), all.a_azimuth.data()};
