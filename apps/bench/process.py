@@ -123,6 +123,21 @@ class Bench:
         rate = rows / run.seconds / 1e6
         report("lengths from id,time,lon,lat", run, f"{rate:.2f}M rows/s", "3M rows/s", rate >= 3)
 
+    def inputs(self) -> None:
+        """Points are the worst case for a reader, since it pays for each feature."""
+        rows = 1_000_000
+        table = self.make(process_inputs.write_fixes, "fixes.csv", rows)
+        for extension in ("csv", "shp", "gpkg", "fgb", "geojson"):
+            source = table.with_suffix(f".{extension}")
+            if source != table:
+                run_once([self.options.geoarc, "densify", table, "--fields", "time", "-q", "-o", source])
+            run = self.geoarc(
+                "bin", source, "--cell", "1", "--value", "time" if source == table else "a_time"
+            )
+            report(
+                f"1M points and a column from .{extension}", run, f"{rows / run.seconds / 1e6:.2f}M rows/s"
+            )
+
     def formats(self) -> None:
         """ogr2ogr converts the same rows. The time it takes only to read them is taken off."""
         if not shutil.which("ogr2ogr"):
@@ -183,6 +198,7 @@ JOBS = {
     "rivers": Bench.rivers,
     "routes": Bench.routes,
     "table": Bench.table,
+    "inputs": Bench.inputs,
     "formats": Bench.formats,
     "devices": Bench.devices,
     "capped": Bench.capped,

@@ -66,7 +66,7 @@ std::int64_t choose_block_bytes(std::int64_t all_bytes, const Team& team, bool n
   constexpr std::int64_t kMegabyte = 1 << 20;
   if (!needs_census) return (all_bytes >> 18) + 1;
   const std::int64_t each = all_bytes / team.size;
-  return std::clamp(each / 64, std::min(each / 8, kMegabyte), 16 * kMegabyte) + 1;
+  return std::clamp(each / 64, std::min(each / 8, 4 * kMegabyte), 16 * kMegabyte) + 1;
 }
 
 // Without blocks if cutting would not pay.
