@@ -43,7 +43,9 @@ Outcome counted_in_place(Trial& trial) {
     bins.occupied_cells();
     return bins;
   };
-  return outcome_of(trial.time(count).cells());
+  Outcome outcome = outcome_of(trial.time(count).cells());
+  outcome.checksum.bytes = 0;  // For the floor: none of them moves.
+  return outcome;
 }
 
 Outcome summed(Trial& trial) {

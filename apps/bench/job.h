@@ -39,6 +39,7 @@ class Trial {
   Engine* engine = nullptr;  // Null for a peer.
   int threads = 1;
   std::vector<Lines> inputs;      // In the memory under test.
+  bool is_pageable = true;        // Neither page-locked nor on the device.
   bool wants_comparable = false;  // If so, the inputs are in host memory.
 
   int repeats = 1;

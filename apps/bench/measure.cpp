@@ -22,11 +22,12 @@ Outcome outcome_of(std::span<const double> distances_m) {
   return {distances_m.size(), checksum_of(distances_m), total(cpu, distances_m).value()};
 }
 
-// The output is in device memory if the input is.
+// The output is in the same kind of memory as the input.
 Outcome distances(Trial& trial) {
   const View<const LonLat> from = half_of(trial, 0);
   Column<double> distances_m = trial.engine->allocate<double>(from.size());
-  if (from.memory == Memory::kDevice) distances_m = trial.engine->copy(distances_m, Memory::kDevice);
+  if (trial.is_pageable || from.memory == Memory::kDevice)
+    distances_m = trial.engine->copy(distances_m, from.memory);
   trial.time([&] {
     distance(*trial.engine, from, half_of(trial, 1), distances_m);
     return true;

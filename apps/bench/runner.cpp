@@ -71,6 +71,7 @@ class JobRun {
     engine.prepare(std::size_t{1} << 40);  // An engine that has been at work has started its GPU.
     Trial trial = new_trial(engine.threads());
     trial.engine = &engine;
+    trial.is_pageable = placement == Placement::kPageable;
     trial.wants_comparable = !first_ && settings_.peers && !job_.peers.empty();
     std::vector<Placed> copies;
     for (Lines& lines : trial.inputs) {

@@ -15,7 +15,8 @@
 namespace geoarc {
 namespace {
 
-constexpr double kSecondsPerPoint = 9e-9;
+constexpr double kSecondsPerSortedPoint = 9e-9;
+constexpr double kSecondsPerCountedPoint = 1.5e-9;
 constexpr double kSecondsPerValue = 30e-9;
 constexpr double kSecondsPerPiece = 70e-9;
 
@@ -207,8 +208,12 @@ Bins& Bins::operator=(Bins&&) noexcept = default;
 Bins::~Bins() = default;
 
 void Bins::add(const Points& points, const Shares& shares) {
-  BatchPlan plan{.whole = workload_of(points.size(), kSecondsPerPoint, state_->grid, 4),
-                 .bytes_per_weight = 32};
+  // With few cells, the CPU counts in a table.
+  const bool has_few_cells = state_->grid.size() <= std::min<std::size_t>(4 * points.size(), 1 << 21);
+  BatchPlan plan{
+      .whole = workload_of(points.size(), has_few_cells ? kSecondsPerCountedPoint : kSecondsPerSortedPoint,
+                           state_->grid, 4),
+      .bytes_per_weight = 32};
   plan.whole.add_input(points.coordinates);
   state_->store<std::uint64_t>().add(points, plan, shares,
                                      [](auto& exec, const BinJob& job, const Slice& slice) {

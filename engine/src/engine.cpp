@@ -34,7 +34,7 @@ CallReport Engine::last_call() const {
 }
 
 void Engine::prepare(std::size_t expected_vertices) {
-  constexpr double kSecondsPerVertex = 30e-9;
+  constexpr double kSecondsPerVertex = 1.5 * kIndexSecondsPerVertex;  // Hardly any job takes less.
   const Workload workload{.thread_seconds = kSecondsPerVertex * static_cast<double>(expected_vertices),
                           .transfer_bytes = expected_vertices * sizeof(LonLat)};
   const std::lock_guard lock(state_->mutex_);

@@ -10,7 +10,7 @@
 namespace geoarc {
 namespace {
 
-constexpr std::align_val_t kAlignment{64};
+constexpr std::size_t kAlignment = 64;
 constexpr std::size_t kSmallBytes = std::size_t{128} << 10;
 constexpr std::size_t kQuarryBytes = std::size_t{2} << 20;
 
@@ -22,6 +22,19 @@ std::size_t block_size(std::size_t bytes) {
 }
 
 static_assert(kSmallBytes >= kLeastCountedBytes, "only counted blocks are aligned");
+
+// The heap's own aligned blocks would take a third of a tiny call's time, but ASan knows their exact ends.
+std::shared_ptr<void> from_heap(std::size_t bytes) {
+#ifdef __SANITIZE_ADDRESS__
+  return {::operator new (bytes, std::align_val_t{kAlignment}),
+          [](void* block) { ::operator delete (block, std::align_val_t{kAlignment}); }};
+#else
+  std::size_t room = bytes + kAlignment - 1;
+  const std::shared_ptr<void> block(::operator new(room), [](void* whole) { ::operator delete(whole); });
+  void* start = block.get();
+  return {block, std::align(kAlignment, bytes, start, room)};
+#endif
+}
 
 void* allocate_on_host(std::size_t bytes) {
   try {
@@ -40,9 +53,7 @@ Pool::~Pool() {
 
 std::shared_ptr<void> Pool::take(std::size_t bytes, For taker) {
   if (bytes == 0) return nullptr;
-  if (bytes <= kSmallBytes && source_.small_blocks == SmallBlocks::kHeap) {
-    return {::operator new(bytes, kAlignment), [](void* block) { ::operator delete(block, kAlignment); }};
-  }
+  if (bytes <= kSmallBytes && source_.small_blocks == SmallBlocks::kHeap) return from_heap(bytes);
   std::size_t size = block_size(bytes);
   void* const block = find_or_allocate(size, taker);
   return {block, [pool = shared_from_this(), size](void* returned) { pool->give_back(returned, size); }};
