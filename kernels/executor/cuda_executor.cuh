@@ -17,7 +17,7 @@ inline constexpr unsigned kThreads = 128;
 // Longer loops are cut into several launches, so that none outlasts a display's watchdog. The heavier the
 // items are, the smaller the grain that their loop names for the CPU.
 constexpr std::size_t most_items(std::size_t grain) {
-  return std::size_t{1} << (grain == CudaExecutor::kGrain ? 25 : (grain > 1 ? 22 : 18));
+  return std::size_t{1} << (grain == CudaExecutor::kGrain ? 25 : (grain > 1 ? 22 : 19));
 }
 
 template <class F, class... Arguments>

@@ -166,7 +166,7 @@ Buffer<Hit> nearest_hits(Executor& exec, const Search& search, const PointsView&
   const std::size_t count = points.count;
   const auto lists = exec.allocate<Shortlist>(count);
   const auto hints = exec.allocate<Hint>(ceil_div(count, MakeShortlists::kStretch));
-  const int steps = static_cast<int>(std::min<std::size_t>(8 * exec.longest_walk(), 65536));
+  const int steps = static_cast<int>(exec.longest_walk());
   for (const bool scouts : {true, false}) {
     const MakeShortlists pass{search, errands.data(), count, lists.data(), hints.data(), steps, scouts};
     exec.for_each(pass.size(), pass, scouts ? 32 : 1);
