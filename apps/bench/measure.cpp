@@ -2,6 +2,7 @@
 #include <GeographicLib/Geodesic.hpp>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "geoarc/batch.h"
 #include "geoarc/densify.h"
@@ -80,12 +81,16 @@ Outcome exact_total(Trial& trial) {
 }
 
 Outcome rounded_total(Trial& trial) {
-  const View<const double> view = values_of(trial);
-  return outcome_of(trial.time([values = view.data(), count = view.size(), &trial] {
-    double sum = 0;
-#pragma omp parallel for simd num_threads(trial.threads) reduction(+ : sum) if (parallel : count > 65536)
-    for (std::size_t i = 0; i < count; ++i) sum += values[i];
-    return sum;
+  constexpr std::size_t kSums = 16;  // Side by side, so that they are vectorised.
+  const View<const double> values = values_of(trial);
+  const std::size_t whole = values.size() / kSums * kSums;
+  return outcome_of(trial.time([&] {
+    double sums[kSums] = {};
+#pragma omp parallel for num_threads(trial.threads) reduction(+ : sums) if (whole > 65536)
+    for (std::size_t first = 0; first < whole; first += kSums) {
+      for (std::size_t i = 0; i < kSums; ++i) sums[i] += values[first + i];
+    }
+    return std::reduce(values.begin() + whole, values.end(), std::reduce(sums, sums + kSums));
   }));
 }
 

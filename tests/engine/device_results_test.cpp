@@ -110,7 +110,7 @@ TEST_P(EveryBackEnd, AKeptIndexFollowsItsQueriesToEitherDevice) {
 TEST(Views, KeepTheirMemoryWhenTheyAreCutOrBecomeConstant) {
   double value = 0;
   const View<double> view = on_device(&value, 1);
-  for (const View<double> part : {view.first(1), view.last(1), view.subspan(0)})
+  for (const View<double>& part : {view.first(1), view.last(1), view.subspan(0)})
     EXPECT_EQ(part.memory, Memory::kDevice);
   EXPECT_EQ(View<const double>(on_device(&value, 1)).memory, Memory::kDevice);
   EXPECT_EQ(View<const double>(Column<double>(nullptr, 0, Memory::kDevice)).memory, Memory::kDevice);

@@ -48,7 +48,7 @@ class ByteReader {
 
   template <class T>
   T value() {
-    T result;
+    T result{};
     take(sizeof result).copy(reinterpret_cast<char*>(&result), sizeof result);
     return result;
   }
