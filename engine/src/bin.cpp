@@ -10,6 +10,7 @@
 #include "engine/src/contact_batches.h"
 #include "engine/src/workloads.h"
 #include "geoarc/error.h"
+#include "kernels/executor/key_totals.h"
 #include "kernels/math/constants.h"
 
 namespace geoarc {
@@ -208,8 +209,7 @@ Bins& Bins::operator=(Bins&&) noexcept = default;
 Bins::~Bins() = default;
 
 void Bins::add(const Points& points, const Shares& shares) {
-  // With few cells, the CPU counts in a table.
-  const bool has_few_cells = state_->grid.size() <= std::min<std::size_t>(4 * points.size(), 1 << 21);
+  const bool has_few_cells = counts_in_tables(points.size(), state_->grid.size());
   BatchPlan plan{
       .whole = workload_of(points.size(), has_few_cells ? kSecondsPerCountedPoint : kSecondsPerSortedPoint,
                            state_->grid, 4),

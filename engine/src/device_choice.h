@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -97,7 +98,7 @@ class DeviceChoice {
     const double setup_s = machine.setup_s(work, faster) - machine.setup_s(work, slower);
     if (setup_s <= 0) return faster;
     double& forgone_s = faster == Device::kGpu ? forgone_on_gpu_s_ : forgone_on_cpu_s_;
-    forgone_s += std::max(gpu_saves_s, -gpu_saves_s);
+    forgone_s += std::abs(gpu_saves_s);
     if (forgone_s < setup_s) return slower;
     forgone_s = 0;
     return faster;

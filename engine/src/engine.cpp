@@ -47,7 +47,7 @@ std::shared_ptr<void> Engine::allocate_bytes(std::size_t bytes) {
   if (options().device == Device::kGpu)
     return state_->gpu_->page_locked_pool().take(bytes, Pool::For::kCaller);
 #endif
-  return state_->host_pool_->take(bytes, Pool::For::kCaller);
+  return state_->allocate(bytes, Memory::kHost);
 }
 
 std::shared_ptr<void> Engine::copy_bytes(View<const std::byte> from, Memory to) {

@@ -59,8 +59,7 @@ void all(Engine& engine, const Query& query, const std::array<View<const LonLat>
     workload.add_input(input);
   }
   const auto refusal = engine.state().run(workload, [&]<class Exec>(Exec& exec) {
-    const bool staged = Exec::kDevice == Device::kGpu && out.memory == Memory::kHost;
-    return QueryRunner<Exec, Query>::all(exec, query, inputs, out, staged);
+    return QueryRunner<Exec, Query>::all(exec, query, inputs, out);
   });
   if (refusal) refuse(query, refusal->points, refusal->index);
 }

@@ -24,9 +24,8 @@ struct QueryRunner {
   // On the calling thread, with the back end's instructions. Nothing if the points are refused.
   static std::optional<Answer> one(const Query& query, const Element& points);
 
-  // `staged`: kernels cannot write to `out` themselves.
   static std::optional<Refusal<Query>> all(Exec& exec, const Query& query, const Inputs& inputs,
-                                           View<Answer> out, bool staged);
+                                           View<Answer> out);
 };
 
 }  // namespace geoarc

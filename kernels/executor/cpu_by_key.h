@@ -94,10 +94,9 @@ KeyTotals<std::uint64_t> count_in_tables(Executor& exec, std::size_t count, std:
 template <class Key, int kGroup, class WriteKeys>
 KeyTotals<std::uint64_t> count_by_key(Executor& exec, std::size_t count, std::uint64_t limit,
                                       const WriteKeys& write_keys) {
-  constexpr std::size_t kMostCounters = std::size_t{1} << 21;  // Past the caches, sorting is faster.
   constexpr std::size_t kLeastShare = 8192;
   if constexpr (sizeof(Key) == 4) {
-    if (limit <= min(kMostCounters, 4 * count)) {
+    if (counts_in_tables(count, limit)) {
       const std::size_t tables = min<std::size_t>(exec.workers(), 1 + count / max(limit, kLeastShare));
       return count_in_tables<Key, kGroup>(exec, count, limit, tables, write_keys);
     }

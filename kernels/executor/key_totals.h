@@ -17,6 +17,12 @@
 
 namespace geoarc {
 
+// Whether the CPU counts in tables. Past the caches, or with many keys to an item, sorting is faster.
+constexpr bool counts_in_tables(std::size_t count, std::uint64_t limit) {
+  constexpr std::uint64_t kMostCounters = std::uint64_t{1} << 21;
+  return limit <= kMostCounters && limit <= 4 * count;
+}
+
 template <class Total>
 struct KeyTotals {
   Buffer<std::uint64_t> keys;  // Ascending.

@@ -16,13 +16,6 @@ namespace {
 
 constexpr std::size_t kMebibyte = std::size_t{1} << 20;
 
-Layer walks(std::uint64_t seed, std::size_t lines, std::size_t arcs_each, double step_rad) {
-  Random random(seed);
-  Layer layer;
-  add_walks(random, {.lines = lines, .arcs_each = arcs_each, .step_rad = step_rad}, layer);
-  return layer;
-}
-
 Engine with_memory(EngineOptions options, std::size_t bytes) {
   options.memory_bytes = bytes;
   if (options.device == Device::kGpu) options.gpu_memory_bytes = 4 * bytes;

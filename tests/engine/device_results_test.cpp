@@ -13,13 +13,6 @@
 namespace geoarc::test {
 namespace {
 
-Layer walks(std::uint64_t seed, std::size_t lines, std::size_t arcs_each, double step_rad) {
-  Random random(seed);
-  Layer layer;
-  add_walks(random, {.lines = lines, .arcs_each = arcs_each, .step_rad = step_rad}, layer);
-  return layer;
-}
-
 // The bytes of each column, all of which must be in this memory.
 template <class Rows>
 std::vector<std::string> bytes_of(Engine& engine, Rows rows, Memory memory) {

@@ -140,4 +140,11 @@ void add_walks(Random& random, const Walks& walks, Layer& layer) {
   }
 }
 
+Layer walks(std::uint64_t seed, std::size_t lines, std::size_t arcs_each, double step_rad) {
+  Random random(seed);
+  Layer layer;
+  add_walks(random, {.lines = lines, .arcs_each = arcs_each, .step_rad = step_rad}, layer);
+  return layer;
+}
+
 }  // namespace geoarc::test

@@ -63,5 +63,6 @@ struct Walks {
 };
 
 void add_walks(Random& random, const Walks& walks, Layer& layer);
+Layer walks(std::uint64_t seed, std::size_t lines, std::size_t arcs_each, double step_rad);
 
 }  // namespace geoarc::test

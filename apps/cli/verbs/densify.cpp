@@ -15,8 +15,6 @@ namespace {
 
 using io::PartRole;
 
-bool is_ring(PartRole role) { return role == PartRole::kOuterRing || role == PartRole::kInnerRing; }
-
 // The rings of some features, as a layer of its own; or their other parts.
 class Selection {
  public:
@@ -26,7 +24,7 @@ class Selection {
     };
     for (std::int64_t feature = features.first; feature < features.end; ++feature) {
       for (std::int64_t part = first_part(feature); part < first_part(feature + 1); ++part) {
-        if (is_ring(layer.part_roles[part]) == rings) add(part);
+        if (io::is_ring(layer.part_roles[part]) == rings) add(part);
       }
       feature_offsets_.push_back(std::ssize(part_offsets_) - 1);
     }
@@ -63,13 +61,13 @@ using TakeBatch = std::function<void(const Densified* open, const Densified* clo
 
 void densify_layer(Engine& engine, const io::Layer& layer, const DensifyOptions& options,
                    const TakeBatch& take, const Shares& shares) {
-  if (std::ranges::none_of(layer.part_roles, is_ring)) {
+  if (std::ranges::none_of(layer.part_roles, io::is_ring)) {
     const auto take_lines = [&](const Densified& open, const FeatureRange& features) {
       take(&open, nullptr, features);
     };
     return densify(engine, layer.lines(), options, {take_lines, shares});
   }
-  if (std::ranges::all_of(layer.part_roles, is_ring)) {
+  if (std::ranges::all_of(layer.part_roles, io::is_ring)) {
     std::vector<std::int64_t> polygon_offsets;
     for (std::int64_t part = 0; part <= std::ssize(layer.part_roles); ++part) {
       if (part == std::ssize(layer.part_roles) || layer.part_roles[part] == PartRole::kOuterRing)

@@ -18,8 +18,6 @@ struct ContactQuery {
   bool a_is_part_of_b = false;  // One layer, where A's tree has only some of its features.
 
   ContactQuery(Executor& exec, const IntersectJob& job);
-  ContactQuery(const IndexedLines& first, std::optional<IndexedLines> second, const IntersectOptions& wanted)
-      : options(wanted), a(first), b(std::move(second)) {}
 
   LayerPair layers() const {
     return {a.layer.view(), (b ? *b : a).layer.view(), !b || a_is_part_of_b, options.sphere.unit};

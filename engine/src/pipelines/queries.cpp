@@ -35,8 +35,9 @@ auto QueryRunner<Exec, Query>::one(const Query& query, const Element& points) ->
 }
 
 template <class Exec, class Query>
-auto QueryRunner<Exec, Query>::all(Exec& exec, const Query& query, const Inputs& inputs, View<Answer> out,
-                                   bool staged) -> std::optional<Refusal<Query>> {
+auto QueryRunner<Exec, Query>::all(Exec& exec, const Query& query, const Inputs& inputs, View<Answer> out)
+    -> std::optional<Refusal<Query>> {
+  const bool staged = Exec::kDevice == Device::kGpu && out.memory == Memory::kHost;
   for (std::size_t first = 0; first < out.size(); first += kMostStaged) {
     const std::size_t count = std::min(kMostStaged, out.size() - first);
     const Buffer<Answer> answers =

@@ -41,8 +41,6 @@ void check_alike(const FileJob& job, const std::vector<Piece>& pieces) {
   }
 }
 
-bool is_ring(PartRole role) { return role == PartRole::kOuterRing || role == PartRole::kInnerRing; }
-
 void check_kind(const FileJob& job, Layer& layer) {
   const Wanted wanted = job.options.wanted;
   const bool is_empty = layer.fids.empty() && layer.omitted.other_geometry == 0;

@@ -176,8 +176,7 @@ bool settle_kind(CutInput& input, const std::vector<BlockCount>& counts) {
     if (tells_kind(count) && (layer.kind != model->piece.layer.kind || layer.unit != model->piece.layer.unit))
       return false;
     if (count.size.features > 0 && count.piece.track_source != model->piece.track_source) return false;
-    all = {all.rings || layer.variety.rings, all.lines || layer.variety.lines,
-           all.lone_vertices || layer.variety.lone_vertices, all.multipoints || layer.variety.multipoints};
+    all |= layer.variety;
   }
   const int kinds = int{all.rings} + int{all.lines} + int{all.lone_vertices} + int{all.multipoints};
   input.kind = all.rings && kinds == 1 ? GeometryKind::kPolygons : model->piece.layer.kind;

@@ -133,8 +133,7 @@ void unwrap_wide_ring(std::span<LonLat> ring) {
 
 void unwrap_wide_rings(Layer& layer) {
   for (std::size_t part = 0; part < layer.part_roles.size(); ++part) {
-    if (layer.part_roles[part] != PartRole::kOuterRing && layer.part_roles[part] != PartRole::kInnerRing)
-      continue;
+    if (!is_ring(layer.part_roles[part])) continue;
     unwrap_wide_ring({layer.vertices.data() + first_vertex(layer, part), part_vertices(layer, part).size()});
   }
 }

@@ -64,8 +64,8 @@ void GeometrySorter::open(OGRGeometryH geometry) {
 
 void GeometrySorter::copy(const Leaf& leaf, PieceBuilder& builder) {
   const int stored = OGR_G_GetPointCount(leaf.geometry);
-  const bool is_ring = leaf.role == PartRole::kOuterRing || leaf.role == PartRole::kInnerRing;
-  const bool unclosed = is_ring && vertex_of(leaf.geometry, 0) != vertex_of(leaf.geometry, stored - 1);
+  const bool unclosed =
+      is_ring(leaf.role) && vertex_of(leaf.geometry, 0) != vertex_of(leaf.geometry, stored - 1);
   unclosed_rings_ += unclosed ? 1 : 0;
   const std::size_t count = static_cast<std::size_t>(stored) + (unclosed ? 1 : 0);
 

@@ -164,9 +164,7 @@ Variety variety_of(const Layer& layer) {
   Variety variety{.multipoints =
                       layer.kind == GeometryKind::kPoints && layer.vertices.size() > layer.feature_count()};
   for (std::size_t part = 0; part < layer.part_roles.size(); ++part) {
-    const PartRole role = layer.part_roles[part];
-    const bool is_ring = role == PartRole::kOuterRing || role == PartRole::kInnerRing;
-    (is_ring                                 ? variety.rings
+    (is_ring(layer.part_roles[part])         ? variety.rings
      : part_vertices(layer, part).size() > 1 ? variety.lines
                                              : variety.lone_vertices) = true;
   }

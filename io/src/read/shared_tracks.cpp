@@ -78,8 +78,7 @@ TrackFinding finding_of(const Piece& piece) {
 void TrackFinding::add(const TrackFinding& later) {
   tracks += later.tracks;
   vertices += later.vertices;
-  variety.lines |= later.variety.lines;
-  variety.lone_vertices |= later.variety.lone_vertices;
+  variety |= later.variety;
   invalid += later.invalid;
   if (skipped.size() < kMaxListedRefusals)
     skipped.insert(skipped.end(), later.skipped.begin(), later.skipped.end());

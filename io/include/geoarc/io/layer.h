@@ -68,6 +68,8 @@ enum class GeometryKind : std::uint8_t { kPoints, kLines, kPolygons };
 
 enum class PartRole : std::uint8_t { kPoint, kLine, kOuterRing, kInnerRing };
 
+inline bool is_ring(PartRole role) { return role == PartRole::kOuterRing || role == PartRole::kInnerRing; }
+
 // A file and the layer that was read from it. Its features run up to the next source's first.
 struct Source {
   std::string path;
@@ -102,6 +104,11 @@ struct Variety {
   bool lines = false;
   bool lone_vertices = false;  // Points, and lines of one vertex.
   bool multipoints = false;    // In a layer of points, a feature with several.
+
+  Variety& operator|=(const Variety& more) {
+    return *this = {rings || more.rings, lines || more.lines, lone_vertices || more.lone_vertices,
+                    multipoints || more.multipoints};
+  }
 };
 
 struct Layer {
