@@ -5,7 +5,6 @@ channels:
   - nodefaults
 dependencies:
   - cairo
-  - cli11
   - cmake
   - cxx-compiler
   - expat  # For Cairo: its pkg-config file needs each package so marked.
@@ -17,16 +16,22 @@ dependencies:
   - gmock
   - gtest
   - libgdal-core
+  - libnetcdf
   - mpfr
   - ninja
   - pkg-config
   - xorg-xorgproto  # For Cairo.
   - zlib  # For Cairo.
   # The Python package and its tests.
+  - cdo
   - geopandas-base
   - nanobind
+  - nco
+  - netcdf4
   - pyogrio
   - pyproj
   - pytest
   - python
   - scikit-build-core
+  - scipy
+  - xarray

@@ -24,6 +24,16 @@ if(GEOARC_IO)
   install(DIRECTORY io/include/ TYPE INCLUDE)
   set_target_properties(geoarc PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib} INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS geoarc)
+  # The command makes these from its tables of options.
+  set(made ${PROJECT_BINARY_DIR}/share)
+  add_custom_command(OUTPUT ${made}/geoarc.1 ${made}/geoarc
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${made}
+    COMMAND geoarc --man > ${made}/geoarc.1
+    COMMAND geoarc --completion > ${made}/geoarc
+    DEPENDS geoarc geoarc_io)
+  add_custom_target(geoarc_manual ALL DEPENDS ${made}/geoarc.1)
+  install(FILES ${made}/geoarc.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${made}/geoarc DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endif()
 if(TARGET geoarc_mpi)
   set_target_properties(geoarc_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
@@ -31,7 +41,7 @@ if(TARGET geoarc_mpi)
 endif()
 
 install(EXPORT geoarc NAMESPACE geoarc:: FILE geoarc-targets.cmake DESTINATION ${package_dir})
-write_basic_package_version_file(geoarc-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(geoarc-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/geoarc-config.cmake ${PROJECT_BINARY_DIR}/geoarc-config-version.cmake
         DESTINATION ${package_dir})
 install(FILES CHANGELOG.md LICENSE README.md TYPE DOC OPTIONAL)

@@ -90,6 +90,31 @@ def write_routes(path: Path, airports: list[airportsdata.Airport], routes: Integ
     write_lines(path, list(positions[routes]), origin=codes[:, 0], dest=codes[:, 1])
 
 
+def write_flights(path: Path, airports: list[airportsdata.Airport], routes: Integers) -> None:
+    """A fix every five minutes along the longer routes within Europe, at 800 km/h on one morning."""
+    random = np.random.RandomState(2)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(["flight", "airline", "time", "lon", "lat", "altitude"])
+        for origin, dest in ((airports[i], airports[j]) for i, j in routes):
+            if not all(-12 < end["lon"] < 30 and 36 < end["lat"] < 62 for end in (origin, dest)):
+                continue
+            lon, lat = np.radians([(end["lon"], end["lat"]) for end in (origin, dest)]).T
+            ends = np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=1)
+            angle = np.arccos(ends[0] @ ends[1])
+            minutes = 5 * round(6371 * angle / 800 * 12)
+            if minutes < 60:
+                continue
+            airline = random.choice(["Amber", "Cobalt", "Jade"])
+            start = np.datetime64("2024-06-01T08:00:00") + np.timedelta64(random.randint(120), "m")
+            for minute in range(0, minutes + 1, 5):
+                x, y, z = np.sin(angle * np.array([minutes - minute, minute]) / minutes) @ ends
+                position = np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]).round(4)
+                altitude = min(11000, 500 * min(minute, minutes - minute))
+                time = f"{start + np.timedelta64(minute, 'm')}Z"
+                writer.writerow([f"{origin['iata']}-{dest['iata']}", airline, time, *position, altitude])
+
+
 def wavy_rings(shapes: NDArray[np.object_], step_deg: float) -> list[Floats]:
     """Each ring, with a vertex every step. A smooth shift bends the edges, and neighbours stay adjacent."""
     polygons = shapely.get_parts(shapes)
@@ -122,6 +147,7 @@ def make_sample(folder: Path) -> None:
     write_shapefile(folder / "coast.shp", land, {"area_km2": area_km2.round().astype(np.int32)})
     airports, routes = airline_network(500, 1000)
     write_routes(folder / "routes.shp", airports, routes)
+    write_flights(folder / "flights.csv", airports, routes)
     with (folder / "airports.csv").open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(
             file, ["iata", "name", "lon", "lat"], extrasaction="ignore", lineterminator="\n"

@@ -60,10 +60,12 @@ Outcome against_kept_index(Trial& trial) {
   return outcome_of(trial, trial.time([&] { return intersect(*trial.engine, trial.inputs[0], index); }));
 }
 
-template <Pairs kPairs>
+template <Pairs kPairs, int kMaxDt = -1>
 Outcome counted(Trial& trial) {
+  IntersectOptions options{.pairs = kPairs, .a_times = trial.times[0]};
+  if (kMaxDt >= 0) options.max_dt = kMaxDt;
   const ContactCounts counts =
-      trial.time([&] { return count_contacts(*trial.engine, trial.inputs[0], {.pairs = kPairs}); });
+      trial.time([&] { return count_contacts(*trial.engine, trial.inputs[0], options); });
   return {counts.cross + counts.touch + counts.overlap,
           checksum_of(std::array{counts.cross, counts.touch, counts.overlap})};
 }
@@ -100,12 +102,15 @@ void add_skewed(std::vector<Job>& jobs) {
   } families[] = {{"copies", {100, 1000}},
                   {"two-way-copies", {100, 1000}},
                   {"two-way-copies", {100, 1000}, 2},
-                  {"shared-lane", {10, 30}},
+                  {"shared-lane", {10, 100}},
                   {"airport", {1000, 10'000}, 1, counted<Pairs::kAll>},
                   {"coil", {5'000'000, 50'000'000}},
                   {"coil", {5'000'000, 50'000'000}, 2},
                   {"berths", {100'000, 1'000'000}},
-                  {"moorings", {100'000, 1'000'000}, 1, counted<Pairs::kBetween>}};
+                  {"moorings", {100'000, 1'000'000}, 1, counted<Pairs::kBetween>},
+                  {"neighbours", {50'000, 500'000}, 1, counted<Pairs::kBetween>},
+                  {"trips", {30'000, 300'000}, 1, counted<Pairs::kWithin>},
+                  {"reception-gaps", {10'000, 100'000}, 1, counted<Pairs::kBetween, 600>}};
   for (const auto& [shape, sizes, inputs, run] : families) {
     for (const int size : sizes) {
       const std::string layer = shape + "-" + std::to_string(size);
@@ -149,6 +154,7 @@ std::vector<Job> intersect_jobs() {
       fresh("long-x-long", "intersect-shapes", {"weft", "warp"}),
       fresh("polar", "intersect-shapes", {"polar"}),
       fresh("ten-arcs", "intersect-shapes", {"ten-arcs"}),
+      {"fleet-in-10-minutes", "intersect-shapes", {"fleet-days-1"}, counted<Pairs::kBetween, 600>},
       kept("ten-arcs-x-kept-coast", {"ten-arcs", "coast"}),
       kept("routes-x-kept-coast", {"routes", "coast"}),
       kept("rivers-x-kept-coast", {"rivers", "coast"}),

@@ -38,9 +38,10 @@ class Trial {
 
   Engine* engine = nullptr;  // Null for a peer.
   int threads = 1;
-  std::vector<Lines> inputs;      // In the memory under test.
-  bool is_pageable = true;        // Neither page-locked nor on the device.
-  bool wants_comparable = false;  // If so, the inputs are in host memory.
+  std::vector<Lines> inputs;                   // In the memory under test.
+  std::vector<std::span<const double>> times;  // Of each input, on the host.
+  bool is_pageable = true;                     // Neither page-locked nor on the device.
+  bool wants_comparable = false;               // If so, the inputs are in host memory.
 
   int repeats = 1;
   double limit_s = 0;
@@ -96,10 +97,14 @@ Checksum checksum_of(const Columns&... columns) {
 // One function for each verb, listed in main.cpp.
 std::vector<Job> bin_jobs();
 std::vector<Job> clip_jobs();
+std::vector<Job> ellipsoid_jobs();
 std::vector<Job> intersect_jobs();
 std::vector<Job> measure_jobs();
+std::vector<Job> near_jobs();
 std::vector<Job> nearest_jobs();
+std::vector<Job> overlay_jobs();
 std::vector<Job> scale_jobs();
 std::vector<Job> snap_jobs();
+std::vector<Job> split_jobs();
 
 }  // namespace geoarc::bench

@@ -21,12 +21,12 @@ struct RecordHead {
   std::int32_t first_vertex;
 };
 
-Layer read_shapefile(const std::filesystem::path& path) {
+BenchLayer read_shapefile(const std::filesystem::path& path) {
   constexpr int kFileHeadBytes = 100;
   constexpr int kPolyline = 3;
   std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError("cannot open " + path.string() + "; ./dev bench makes it");
-  Layer layer;
+  BenchLayer layer;
   const std::size_t most_vertices = std::filesystem::file_size(path) / sizeof(LonLat);
   layer.vertices.reserve(most_vertices);
   file.seekg(kFileHeadBytes);
@@ -48,9 +48,11 @@ Layer read_shapefile(const std::filesystem::path& path) {
 
 }  // namespace
 
-Layer load_layer(const std::filesystem::path& folder, const std::string& name) {
+BenchLayer load_layer(const std::filesystem::path& folder, const std::string& name) {
   if (name == "shore-points") return points_near(load_layer(folder, "coast"));
-  std::optional<Layer> shape = make_shape(name);
+  std::optional<BenchLayer> shape = make_shape(name);
+  if (!shape) shape = make_fleet(name);
+  if (!shape) shape = make_mesh(name);
   return shape ? std::move(*shape) : read_shapefile(folder / (name + ".shp"));
 }
 

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "geoarc/error.h"
+#include "layers.h"
 #include "runner.h"
 
 namespace geoarc::bench {
@@ -16,11 +17,15 @@ std::vector<Job> all_jobs() {
   std::vector<Job> jobs;
   for (const auto verb_jobs : {
            intersect_jobs,
+           split_jobs,
            measure_jobs,
+           near_jobs,
            nearest_jobs,
            bin_jobs,
            snap_jobs,
            clip_jobs,
+           overlay_jobs,
+           ellipsoid_jobs,
            scale_jobs,
        }) {
     for (const Job& job : verb_jobs()) jobs.push_back(job);
@@ -42,6 +47,7 @@ a Markdown table. Exits with 1 if devices or peers disagree. With no names, it r
   --no-peers         time geoarc alone
   --peer-limit S     stop a peer after this many seconds (60)
   --stages           also print the last call's stages, which slows the GPU
+  --print-layer NAME only write a layer, such as ne30, in binary: its count of lines, offsets and vertices
 )";
 
 void print_help(const std::vector<Job>& jobs) {
@@ -114,7 +120,18 @@ std::vector<Job> select(const std::vector<Job>& jobs, std::span<char*> names) {
   return selected;
 }
 
+void print_layer(const BenchLayer& layer) {
+  const std::int64_t count = std::ssize(layer.offsets) - 1;
+  std::fwrite(&count, sizeof count, 1, stdout);
+  std::fwrite(layer.offsets.data(), sizeof count, layer.offsets.size(), stdout);
+  std::fwrite(layer.vertices.data(), sizeof(LonLat), layer.vertices.size(), stdout);
+}
+
 int run_command(int argc, char** argv) {
+  if (argc == 3 && std::string_view(argv[1]) == "--print-layer") {
+    print_layer(load_layer(Settings().layers, argv[2]));
+    return 0;
+  }
   const std::optional<Settings> settings = parse_options(argc, argv);
   if (!settings) {
     print_help(all_jobs());

@@ -24,13 +24,13 @@ Outcome outcome_of(std::span<const double> distances_m) {
 }
 
 // The output is in the same kind of memory as the input.
-Outcome distances(Trial& trial) {
+Outcome distances(Trial& trial, const Sphere& sphere) {
   const View<const LonLat> from = half_of(trial, 0);
   Column<double> distances_m = trial.engine->allocate<double>(from.size());
   if (trial.is_pageable || from.memory == Memory::kDevice)
     distances_m = trial.engine->copy(distances_m, from.memory);
   trial.time([&] {
-    distance(*trial.engine, from, half_of(trial, 1), distances_m);
+    distance(*trial.engine, from, half_of(trial, 1), distances_m, sphere);
     return true;
   });
   return outcome_of(trial.engine->copy(distances_m, Memory::kHost));
@@ -49,11 +49,11 @@ Outcome distances_by(Trial& trial, const Formula& formula) {
   return outcome_of(distances_m);
 }
 
-Outcome with_geographiclib(Trial& trial) {
-  const GeographicLib::Geodesic sphere(kEarthRadiusM, 0);
+Outcome with_geographiclib(Trial& trial, const Sphere& sphere) {
+  const GeographicLib::Geodesic body(sphere.radius_m, sphere.flattening);
   return distances_by(trial, [&](const LonLat& from, const LonLat& to) {
     double length_m = 0;
-    sphere.Inverse(from.lat, from.lon, to.lat, to.lon, length_m);
+    body.Inverse(from.lat, from.lon, to.lat, to.lon, length_m);
     return length_m;
   });
 }
@@ -111,11 +111,23 @@ std::vector<Job> measure_jobs() {
   constexpr std::pair<const char*, int> kSizes[] = {
       {"1", 1}, {"1k", 1000}, {"1M", 1'000'000}, {"10M", 10'000'000}, {"50M", 50'000'000}};
   const auto pairs = [](int count) { return std::vector{"points-" + std::to_string(2 * count)}; };
-  const std::vector<Peer> peers = {{"GeographicLib", with_geographiclib}, {"libm haversine", with_haversine}};
+  const auto on = [](const Sphere& sphere, Outcome (*run)(Trial&, const Sphere&)) -> Contender {
+    return [=](Trial& trial) { return run(trial, sphere); };
+  };
+  const std::vector<Peer> peers = {{"GeographicLib", on({}, with_geographiclib)},
+                                   {"libm haversine", with_haversine}};
   std::vector<Job> jobs;
   for (const auto& [size, count] : kSizes) {
     if (count == 10'000'000) continue;
-    jobs.push_back({std::string("distance-") + size, "distance", pairs(count), distances, peers, 1e-12});
+    jobs.push_back(
+        {std::string("distance-") + size, "distance", pairs(count), on({}, distances), peers, 1e-12});
+    if (count < 1'000'000) continue;
+    jobs.push_back({std::string("distance-") + size + "-wgs84",
+                    "ellipsoid",
+                    pairs(count),
+                    on(kWgs84, distances),
+                    {{"GeographicLib", on(kWgs84, with_geographiclib)}},
+                    1e-12});
   }
   for (const auto& [size, count] : kSizes) {
     jobs.push_back({std::string("total-") + size,

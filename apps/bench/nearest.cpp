@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "geoarc/nearest.h"
+#include "near.h"
 
 namespace geoarc::bench {
 namespace {
@@ -35,6 +36,25 @@ Outcome on_arcs(Trial& trial) {
   return outcome_of(trial.time([&] { return on_arc(*trial.engine, points_of(trial), trial.inputs[1]); }));
 }
 
+Outcome of_lines(Trial& trial) {
+  return outcome_of(trial.time(
+      [&] { return nearest_features(*trial.engine, trial.inputs[0], trial.inputs[1], {.k = 3}); }));
+}
+
+Job among_points(std::size_t k) {
+  const auto run = [k](Trial& trial) {
+    const Points targets{trial.inputs[1].vertices};
+    return outcome_of(
+        trial.time([&] { return nearest(*trial.engine, points_of(trial), targets, {.k = k}); }));
+  };
+  return {"nearest-" + std::to_string(k) + "-of-points",
+          "near",
+          {"globe-points", "other-globe-points"},
+          run,
+          {{"pykdtree", [k](Trial& trial) { return nearest_with_pykdtree(trial, k); }}},
+          1e-11};
+}
+
 void add_s2([[maybe_unused]] Job& job, [[maybe_unused]] const char* name, [[maybe_unused]] S2Index kind) {
 #ifdef GEOARC_BENCH_S2
   job.peers.push_back({name, [=](Trial& trial) { return nearest_with_s2(trial, kind); }});
@@ -60,6 +80,8 @@ Job kept(const char* name, const char* points) {
 
 std::vector<Job> nearest_jobs() {
   return {
+      among_points(1),
+      among_points(8),
       fresh("nearest-1", "1-globe-point"),
       fresh("nearest-1k", "1k-globe-points"),
       fresh("nearest-1m", "globe-points"),
@@ -72,6 +94,7 @@ std::vector<Job> nearest_jobs() {
       {"nearest-1m-measured", "nearest-more", {"globe-points", "coast"}, with_measures},
       {"nearest-1m-routes", "nearest-more", {"globe-points", "routes"}, from_scratch},
       {"nearest-1m-harbour", "nearest-more", {"globe-points", "harbour"}, from_scratch},
+      {"nearest-3-borders-of-rivers", "nearest-more", {"rivers", "borders"}, of_lines},
       {"on-arc-rivers", "nearest-more", {"rivers", "rivers"}, on_arcs},
   };
 }

@@ -16,15 +16,17 @@ namespace {
 
 enum class Placement : std::uint8_t { kPageable, kPageLocked, kDevice };
 
-// Copies of a layer's arrays. Offsets are always on the host.
+// Copies of a layer's arrays. Offsets and times are always on the host.
 class Placed {
  public:
-  Placed(Engine& engine, const Lines& lines, Placement placement)
+  Placed(Engine& engine, const Lines& lines, std::span<const double> times, Placement placement)
       : vertices_(placement == Placement::kDevice ? engine.copy(lines.vertices, Memory::kDevice)
                                                   : page_locked(engine, lines.vertices)),
-        offsets_(page_locked(engine, lines.part_offsets)) {}
+        offsets_(page_locked(engine, lines.part_offsets)),
+        times_(page_locked(engine, times)) {}
 
   Lines lines() const { return {vertices_, offsets_}; }
+  std::span<const double> times() const { return times_; }
 
  private:
   template <class T>
@@ -36,6 +38,7 @@ class Placed {
 
   Column<LonLat> vertices_;
   Column<std::int64_t> offsets_;
+  Column<double> times_;
 };
 
 double warm_median_s(std::vector<double> seconds) {
@@ -74,8 +77,10 @@ class JobRun {
     trial.is_pageable = placement == Placement::kPageable;
     trial.wants_comparable = !first_ && settings_.peers && !job_.peers.empty();
     std::vector<Placed> copies;
-    for (Lines& lines : trial.inputs) {
-      if (placement != Placement::kPageable) lines = copies.emplace_back(engine, lines, placement).lines();
+    for (std::size_t i = 0; placement != Placement::kPageable && i < trial.inputs.size(); ++i) {
+      const Placed& copy = copies.emplace_back(engine, trial.inputs[i], trial.times[i], placement);
+      trial.inputs[i] = copy.lines();
+      trial.times[i] = copy.times();
     }
     const Outcome outcome = job_.run(trial);
     const double seconds = warm_median_s(trial.seconds);
@@ -134,7 +139,7 @@ class JobRun {
 
   std::size_t vertices_in(std::size_t layers) const {
     std::size_t vertices = 0;
-    for (const Layer& layer : std::span(layers_).first(layers)) vertices += layer.vertices.size();
+    for (const BenchLayer& layer : std::span(layers_).first(layers)) vertices += layer.vertices.size();
     return vertices;
   }
 
@@ -143,7 +148,10 @@ class JobRun {
     trial.threads = threads;
     trial.repeats = settings_.repeats;
     trial.limit_s = settings_.peer_limit_s;
-    for (const Layer& layer : layers_) trial.inputs.push_back(layer.lines());
+    for (const BenchLayer& layer : layers_) {
+      trial.inputs.push_back(layer.lines());
+      trial.times.emplace_back(layer.times);
+    }
     return trial;
   }
 
@@ -161,7 +169,7 @@ class JobRun {
 
   const Job& job_;
   const Settings& settings_;
-  std::vector<Layer> layers_;
+  std::vector<BenchLayer> layers_;
   std::optional<First> first_;
   double best_pageable_s_ = HUGE_VAL;
   bool agreed_ = true;

@@ -3,26 +3,15 @@
 #include <cmath>
 #include <cstdlib>
 #include <numbers>
-#include <random>
 
 #include "layers.h"
+#include "noise.h"
 
 namespace geoarc::bench {
 namespace {
 
 constexpr double kRadiansPerDegree = std::numbers::pi / 180;
 constexpr double kDegreesPerMetre = 1 / (kEarthRadiusM * kRadiansPerDegree);
-
-class Noise {
- public:
-  explicit Noise(std::uint64_t seed) : bits_(seed) {}
-
-  // Uniform in [-size, size).
-  double operator()(double size) { return size * (static_cast<double>(bits_() >> 11) * 0x1p-52 - 1); }
-
- private:
-  std::mt19937_64 bits_;
-};
 
 // Where a point goes when the sphere is turned to carry 0 0 north to `origin`'s latitude, then east.
 LonLat moved(LonLat point, LonLat origin) {
@@ -38,9 +27,9 @@ LonLat moved(LonLat point, LonLat origin) {
 }
 
 // Lines that wander in a square, and turn about at its edge.
-Layer wanderers(int lines, int arcs, LonLat centre, double width_m, double step_m) {
+BenchLayer wanderers(int lines, int arcs, LonLat centre, double width_m, double step_m) {
   Noise noise(1);
-  Layer layer;
+  BenchLayer layer;
   for (int line = 0; line < lines; ++line) {
     double east_m = noise(width_m / 2);
     double north_m = noise(width_m / 2);
@@ -59,11 +48,11 @@ Layer wanderers(int lines, int arcs, LonLat centre, double width_m, double step_
 
 // Arcs of 6,700 km side by side in a band of 10 degrees, aslant to every axis. They are meridians of a
 // turned sphere, so they never meet unless `jitter`, in spacings, moves their ends past each other's.
-Layer bundle(int arcs, double shift, double jitter, std::uint64_t seed) {
+BenchLayer bundle(int arcs, double shift, double jitter, std::uint64_t seed) {
   constexpr LonLat kTurn{-70, 40};
   const double spacing_deg = 10.0 / arcs;
   Noise noise(seed);
-  Layer layer;
+  BenchLayer layer;
   for (int arc = 0; arc < arcs; ++arc) {
     for (const double lat : {-30.0, 30.0}) {
       layer.vertices.push_back(moved({60 + spacing_deg * (arc + shift + noise(jitter)), lat}, kTurn));
@@ -74,9 +63,9 @@ Layer bundle(int arcs, double shift, double jitter, std::uint64_t seed) {
 }
 
 // Arcs of some 15 km all over the globe, in no order.
-Layer scattered_arcs(int arcs) {
+BenchLayer scattered_arcs(int arcs) {
   Noise noise(2);
-  Layer layer;
+  BenchLayer layer;
   for (int arc = 0; arc < arcs; ++arc) {
     const LonLat start{noise(180), std::asin(noise(1)) / kRadiansPerDegree};
     layer.vertices.insert(layer.vertices.end(), {start, moved({noise(0.2), noise(0.2)}, start)});
@@ -86,8 +75,8 @@ Layer scattered_arcs(int arcs) {
 }
 
 // One line that winds from pole to pole, in turns 0.32 degree apart. It crosses them if it sways enough.
-Layer long_spiral(int arcs, double sway_deg) {
-  Layer layer;
+BenchLayer long_spiral(int arcs, double sway_deg) {
+  BenchLayer layer;
   for (int vertex = 0; vertex <= arcs; ++vertex) {
     const double along = static_cast<double>(vertex) / arcs;
     layer.vertices.push_back(
@@ -98,14 +87,14 @@ Layer long_spiral(int arcs, double sway_deg) {
 }
 
 // A grid of rings with ragged sides, each shared vertex for vertex with a neighbour.
-Layer mosaic(int cells, int arcs_per_side) {
+BenchLayer mosaic(int cells, int arcs_per_side) {
   constexpr int kSides[4][2] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
   const double step_deg = 0.3 / arcs_per_side;
   const auto vertex = [&](int x, int y) {
     return LonLat{step_deg * (x + 0.3 * std::sin(1.7 * x + 2.9 * y)),
                   20 + step_deg * (y + 0.3 * std::sin(2.3 * x + 1.3 * y))};
   };
-  Layer layer;
+  BenchLayer layer;
   for (int cell = 0; cell < cells * cells; ++cell) {
     int x = cell % cells * arcs_per_side;
     int y = cell / cells * arcs_per_side;
@@ -120,9 +109,9 @@ Layer mosaic(int cells, int arcs_per_side) {
 
 // Copies of one winding line, of which every `reversed_every`th runs backwards. With `own_ends`, each starts
 // and ends at a place of its own.
-Layer copies(int count, int reversed_every, bool own_ends = false) {
+BenchLayer copies(int count, int reversed_every, bool own_ends = false) {
   constexpr int kArcs = 10'000;
-  Layer layer;
+  BenchLayer layer;
   for (int copy = 1; copy <= count; ++copy) {
     for (int nth = 0; nth <= kArcs; ++nth) {
       const int vertex = copy % reversed_every == 0 ? kArcs - nth : nth;
@@ -135,10 +124,10 @@ Layer copies(int count, int reversed_every, bool own_ends = false) {
 }
 
 // Routes of two legs, with a stop at the same airport.
-Layer hub(int routes) {
+BenchLayer hub(int routes) {
   constexpr LonLat kAirport{8.57, 50.03};
   Noise noise(3);
-  Layer layer;
+  BenchLayer layer;
   for (int route = 0; route < routes; ++route) {
     layer.vertices.insert(layer.vertices.end(), {moved({noise(40), noise(40)}, kAirport), kAirport,
                                                  moved({noise(40), noise(40)}, kAirport)});
@@ -149,9 +138,9 @@ Layer hub(int routes) {
 
 // Five berths, at each of which a vessel lies still for a tenth of the fixes. Ferries pass exactly through
 // them, and moored boats jitter among five positions, for `jitters` fixes each.
-Layer berths(int fixes, int jitters) {
+BenchLayer berths(int fixes, int jitters) {
   Noise noise(4);
-  Layer layer;
+  BenchLayer layer;
   const auto near = [&](LonLat at) { return LonLat{at.lon + noise(1e-4), at.lat + noise(1e-4)}; };
   for (int berth = 0; berth < 5; ++berth) {
     const LonLat at{4.1 + 0.01 * berth, 51.95};
@@ -176,7 +165,7 @@ Layer berths(int fixes, int jitters) {
 }
 
 // The name ends in the size.
-std::optional<Layer> make_skewed_shape(const std::string& name) {
+std::optional<BenchLayer> make_skewed_shape(const std::string& name) {
   const std::string kind = name.substr(0, name.rfind('-'));
   const auto size = [&] { return std::stoi(name.substr(kind.size() + 1)); };
   if (kind == "copies") return copies(size(), size() + 1);
@@ -190,9 +179,9 @@ std::optional<Layer> make_skewed_shape(const std::string& name) {
 }
 
 // Evenly over those parts of the globe where is_wanted(point) holds.
-Layer strewn_points(std::size_t count, bool (*is_wanted)(LonLat)) {
-  Noise noise(count);
-  Layer layer;
+BenchLayer strewn_points(std::size_t count, bool (*is_wanted)(LonLat), std::uint64_t seed = 0) {
+  Noise noise(count + seed);
+  BenchLayer layer;
   while (layer.vertices.size() < count) {
     const LonLat point{noise(180), std::asin(noise(1)) / kRadiansPerDegree};
     if (is_wanted(point)) layer.vertices.push_back(point);
@@ -202,9 +191,9 @@ Layer strewn_points(std::size_t count, bool (*is_wanted)(LonLat)) {
 }
 
 // Points in no order, up to `reach` from the centre, as one part.
-Layer points_in_box(std::size_t points, LonLat centre, LonLat reach) {
+BenchLayer points_in_box(std::size_t points, LonLat centre, LonLat reach) {
   Noise noise(3);
-  Layer layer;
+  BenchLayer layer;
   layer.vertices.resize(points);
   for (LonLat& point : layer.vertices) point = {centre.lon + noise(reach.lon), centre.lat + noise(reach.lat)};
   layer.end_line();
@@ -224,7 +213,7 @@ bool is_far_at_sea(LonLat point) {
 }
 
 // Half orbits of a near-polar satellite, a vertex a second, each further west than the last.
-Layer orbits(std::size_t arcs) {
+BenchLayer orbits(std::size_t arcs) {
   constexpr std::size_t kArcsEach = 3000;
   constexpr double kTiltRad = 98.5 * kRadiansPerDegree;
   std::vector<LonLat> first;
@@ -235,7 +224,7 @@ Layer orbits(std::size_t arcs) {
              static_cast<double>(second) / 240,
          std::asin(std::sin(kTiltRad) * std::sin(along_rad)) / kRadiansPerDegree});
   }
-  Layer layer;
+  BenchLayer layer;
   layer.vertices.reserve(arcs + arcs / kArcsEach + first.size());
   for (std::size_t done = 0; done < arcs; done += kArcsEach) {
     const double shift_deg = std::remainder(-0.00833385 * static_cast<double>(done), 360);
@@ -247,10 +236,10 @@ Layer orbits(std::size_t arcs) {
 
 }  // namespace
 
-Layer points_near(const Layer& lines) {
+BenchLayer points_near(const BenchLayer& lines) {
   constexpr double kOffsetDeg = 3500 * kDegreesPerMetre;
   Noise noise(1);
-  Layer layer;
+  BenchLayer layer;
   for (int i = 0; i < 1'000'000; ++i) {
     const auto vertex =
         static_cast<std::size_t>((noise(0.5) + 0.5) * static_cast<double>(lines.vertices.size()));
@@ -260,10 +249,11 @@ Layer points_near(const Layer& lines) {
   return layer;
 }
 
-std::optional<Layer> make_shape(const std::string& name) {
+std::optional<BenchLayer> make_shape(const std::string& name) {
   if (name == "1-globe-point") return strewn_points(1, is_anywhere);
   if (name == "1k-globe-points") return strewn_points(1000, is_anywhere);
   if (name == "globe-points") return strewn_points(1'000'000, is_anywhere);
+  if (name == "other-globe-points") return strewn_points(1'000'000, is_anywhere, 1);
   if (name == "sea-points") return strewn_points(1'000'000, is_far_at_sea);
   if (name.starts_with("points-"))
     return strewn_points(std::stoul(name.substr(name.find('-') + 1)), is_anywhere);

@@ -1,4 +1,4 @@
-#include "failure.h"
+#include "apps/cli/failure.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,10 @@
-#include "signals.h"
+#include "apps/cli/signals.h"
 
 #include <pthread.h>
 
+#include <semaphore.h>
+
+#include <atomic>
 #include <csignal>
 #include <thread>
 
@@ -16,11 +19,18 @@ bool is_ignored(int signal) {
   return action.sa_handler == SIG_IGN;
 }
 
-void end_on_signal(sigset_t signals) {
-  int received = 0;
-  if (sigwait(&signals, &received) != 0) return;
-  // From here a second Ctrl-C ends the process at once.
-  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+// Any thread may get a signal, even one that a library such as OpenBLAS started before main(). Its handler
+// can do little, so it wakes a thread that tidies up.
+sem_t signalled;
+std::atomic<int> received = 0;
+
+void on_signal(int signal) {
+  received = signal;
+  sem_post(&signalled);
+}
+
+void end_on_signal() {
+  while (sem_wait(&signalled) != 0) continue;
   io::abandon_outputs();
   std::raise(received);  // Dying of it tells a shell to stop its loop too.
 }
@@ -30,13 +40,14 @@ void end_on_signal(sigset_t signals) {
 void handle_signals() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  sigset_t signals;
-  sigemptyset(&signals);
+  sem_init(&signalled, 0, 0);
+  struct sigaction action {};
+  action.sa_handler = on_signal;
+  action.sa_flags = SA_RESTART | SA_RESETHAND;  // A second Ctrl-C ends the process at once.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    if (!is_ignored(signal)) sigaddset(&signals, signal);  // As under nohup.
+    if (!is_ignored(signal)) sigaction(signal, &action, nullptr);  // As under nohup.
   }
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::thread(end_on_signal, signals).detach();
+  std::thread(end_on_signal).detach();
 }
 
 }  // namespace geoarc::cli

@@ -1,4 +1,4 @@
-#include "summary.h"
+#include "apps/cli/summary.h"
 
 #include <fmt/core.h>
 
@@ -25,11 +25,18 @@ void Summary::add(std::string line) {
 
 void Summary::add_input(const io::Layer& layer, const io::LayerSize& size) {
   const std::vector<std::string> later = std::exchange(lines_, {});
-  std::string line = fmt::format(
-      "{}: {}, {}", layer.name, counted(size.features, layer.has_tracks ? "track" : "feature"),
-      layer.kind == io::GeometryKind::kPoints ? counted(size.vertices, "point") : counted(size.arcs, "arc"));
-  if (layer.from_file_list) line += ", from " + counted(layer.sources.size(), "file");
-  add(std::move(line));
+  const char* noun = layer.has_tracks                            ? "track"
+                     : layer.mesh                                ? "cell"
+                     : layer.kind == io::GeometryKind::kPoints   ? "point"
+                     : layer.kind == io::GeometryKind::kPolygons ? "polygon"
+                                                                 : "line";
+  std::string text =
+      fmt::format("{} ({}", layer.name,
+                  counted(layer.kind == io::GeometryKind::kPoints ? size.vertices : size.features, noun));
+  if (layer.from_file_list) text += " in " + counted(layer.sources.size(), "file");
+  if (!layer.source_crs_name.empty()) text += ", transformed from " + layer.source_crs_name;
+  inputs_.insert(inputs_.begin(), text + ")");
+  datum_name_ = layer.datum_name;
   const bool lost_features = layer.omitted.invalid > 0 || layer.omitted.other_geometry > 0;
   if (!quiet_ || lost_features) {
     for (const std::string& notice : layer.notices) add_notice(notice);
@@ -38,6 +45,9 @@ void Summary::add_input(const io::Layer& layer, const io::LayerSize& size) {
 }
 
 void Summary::print(bool with_times) const {
+  std::string read = "Read";
+  for (const std::string& input : inputs_) read += (&input == inputs_.data() ? " " : " and ") + input;
+  if (!quiet_) print_message(datum_name_.empty() ? read : read + ", on " + datum_name_);
   for (const std::string& line : lines_) print_message(line);
   if (!with_times) return;
   for (const StageTime& time : times_)

@@ -6,14 +6,15 @@
 #include <utility>
 #include <vector>
 
+#include "engine/src/table/source/raw_layer.h"
+#include "engine/src/table/text.h"
 #include "geoarc/engine.h"
-#include "geoarc/io/ranges.h"
-#include "geoarc/io/words.h"
 
 namespace geoarc::cli {
 
 using io::counted;
 using io::grouped;
+using io::length_in_words;
 
 // Shows control characters from a file as escapes, so that they cannot drive the terminal.
 void print_message(std::string_view line);
@@ -26,7 +27,7 @@ class Summary {
   void add(std::string line);
   // Something left out or changed, which is told even under -q.
   void add_notice(const std::string& notice) { lines_.push_back("note: " + notice); }
-  // Before all other lines, so the last input is added first.
+  // The first line names the inputs, and their notices follow it. So the last input is added first.
   void add_input(const io::Layer& layer, const io::LayerSize& size);
   void add_time(std::string stage, double seconds) { times_.push_back({std::move(stage), seconds}); }
   // A line that follows the times.
@@ -36,7 +37,8 @@ class Summary {
 
  private:
   bool quiet_;
-  std::vector<std::string> lines_, details_;
+  std::vector<std::string> inputs_, lines_, details_;
+  std::string datum_name_;
   std::vector<StageTime> times_;
 };
 

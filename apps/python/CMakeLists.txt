@@ -4,9 +4,10 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 # No geoarc::io: its GDAL would clash with the one inside pyogrio.
-nanobind_add_module(geoarc_python NB_SUPPRESS_WARNINGS src/layers.cpp src/module.cpp src/verbs.cpp)
+nanobind_add_module(geoarc_python NB_SUPPRESS_WARNINGS src/calls.cpp src/module.cpp src/results.cpp src/sources.cpp)
 geoarc_compile_options(geoarc_python)
-target_link_libraries(geoarc_python PRIVATE geoarc::engine)
+target_link_libraries(geoarc_python PRIVATE geoarc_verbs)
+geoarc_link_fmt(geoarc_python)
 
 # With build/python on PYTHONPATH, the package runs from the build tree.
 set(package ${PROJECT_BINARY_DIR}/python/geoarc)

@@ -1,6 +1,4 @@
-#include "gdal_session.h"
-
-#include <cpl_http.h>
+#include "io/src/gdal_session.h"
 
 #include <algorithm>
 #include <array>
@@ -11,31 +9,19 @@ namespace {
 
 constexpr std::size_t kMaxWarnings = 5;
 
-CPLHTTPResult* refuse_fetch(const char* url, CSLConstList options, GDALProgressFunc /*progress*/,
-                            void* /*progress_data*/, CPLHTTPFetchWriteFunc /*write*/, void* /*write_data*/,
-                            void* refused_url) {
-  auto* result = static_cast<CPLHTTPResult*>(CPLCalloc(1, sizeof(CPLHTTPResult)));
-  if (CSLFetchNameValue(options, "CLOSE_PERSISTENT") != nullptr) return result;
-  auto& first_refused = *static_cast<std::string*>(refused_url);
-  if (first_refused.empty()) first_refused = url;
-  result->nStatus = 1;
-  result->pszErrBuf = CPLStrdup("the network is closed");
-  return result;
-}
-
 }  // namespace
 
-GdalSession::GdalSession(bool allow_network) : allow_network_(allow_network) {
+GdalSession::GdalSession(bool allow_network) {
   CPLPushErrorHandlerEx(record, this);
 
   static std::once_flag registered;
-  std::call_once(registered, GDALAllRegister);
+  std::call_once(registered, [] {
+    GDALAllRegister();
+    install_network_gates();
+  });
   failure_.reset();  // A plug-in that fails to load is no fault of the data.
   warnings_.clear();
-  if (allow_network_) return;
-  CPLHTTPPushFetchCallback(refuse_fetch, &refused_url_);
-  // /vsicurl/, /vsis3/ and their kin bypass the callback, but open no other name than this.
-  configure("CPL_VSIL_CURL_ALLOWED_FILENAME", "none");
+  if (!allow_network) closed_network_.emplace();
 }
 
 GdalSession::~GdalSession() {
@@ -43,7 +29,6 @@ GdalSession::~GdalSession() {
     const auto& [key, value] = replaced_options_.back();
     CPLSetThreadLocalConfigOption(key.c_str(), value ? value->c_str() : nullptr);
   }
-  if (!allow_network_) CPLHTTPPopFetchCallback();
   CPLPopErrorHandler();
 }
 
@@ -72,6 +57,14 @@ std::vector<const char*> c_strings(const std::vector<std::string>& strings) {
   for (const std::string& text : strings) list.push_back(text.c_str());
   list.push_back(nullptr);
   return list;
+}
+
+std::string to_wkt(OGRSpatialReferenceH crs) {
+  const std::array<const char*, 2> options = {"FORMAT=WKT2_2018", nullptr};
+  char* wkt = nullptr;
+  OSRExportToWktEx(crs, &wkt, options.data());
+  const TextOwner owner(wkt);
+  return wkt != nullptr ? wkt : "";
 }
 
 CrsOwner parse_crs(const std::string& definition) {

@@ -16,6 +16,8 @@
 #include <utility>
 #include <vector>
 
+#include "io/src/network_gate.h"
+
 namespace geoarc::io {
 
 template <auto kRelease>
@@ -63,7 +65,7 @@ class GdalSession {
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
 
   // The first address that GDAL was kept from fetching, or "".
-  const std::string& refused_url() const { return refused_url_; }
+  std::string refused_url() const { return closed_network_ ? closed_network_->refused_url() : ""; }
 
   // Throws "CONTEXT: GDAL's message" if GDAL has reported an error, or if `succeeded` is false.
   template <class Exception>
@@ -75,18 +77,24 @@ class GdalSession {
  private:
   static void CPL_STDCALL record(CPLErr level, CPLErrorNum number, const char* message);
 
-  bool allow_network_;
+  std::optional<ClosedNetwork> closed_network_;
   std::function<bool(std::string_view)> filter_;
   std::optional<std::string> failure_;
   std::vector<std::string> warnings_;
-  std::string refused_url_;
   std::vector<std::pair<std::string, std::optional<std::string>>> replaced_options_;
 };
 
 // The null-terminated list that GDAL takes options in. It points into `strings`.
 std::vector<const char*> c_strings(const std::vector<std::string>& strings);
 
+std::string to_wkt(OGRSpatialReferenceH crs);
+
 // A CRS with longitude or easting first, from WKT, "EPSG:4326" and the like. Null if GDAL cannot read it.
 CrsOwner parse_crs(const std::string& definition);
+
+inline constexpr const char* kNoParquet =
+    "this GDAL was built without Parquet. Build geoarc with conda-forge's GDAL and its package "
+    "libgdal-arrow-parquet, or use the "
+    "Python package with pyarrow.";
 
 }  // namespace geoarc::io

@@ -1,5 +1,5 @@
 // Decides pairs of arcs in double-double, without branches. Crossings inside both arcs are finished here;
-// pairs with an end on the other's great circle go on to grazes.h.
+// pairs with an end on the other's great circle go on to endpoint_cases.h.
 #pragma once
 
 #include "kernels/contact/records.h"
@@ -39,14 +39,14 @@ struct FindCrossings {
   bool wants_crossings, wants_positions;
 
   GEOARC_INLINE void operator()(std::size_t group_index, const Sink<Contact>& contacts,
-                                const Sink<Graze>& grazes) const {
+                                const Sink<EndpointCase>& endpoint_cases) const {
     const LaneGroup group(group_index, count);
     const Arc<Lanes> a = arcs(group, layers.a, a_table, &ArcPair::a, &ArcPair::a_part);
     const Arc<Lanes> b = arcs(group, layers.b, b_table, &ArcPair::b, &ArcPair::b_part);
     const Straddle<Lanes> straddle(a, b);
-    for (unsigned rest = bits(straddle.grazes()) & group.used(); rest != 0; rest &= rest - 1) {
+    for (unsigned rest = bits(straddle.is_endpoint_case()) & group.used(); rest != 0; rest &= rest - 1) {
       const int i = lowest_bit(rest);
-      grazes.push({pairs[group.item(i)], straddle.ends_on_circle(i)});
+      endpoint_cases.push({pairs[group.item(i)], straddle.ends_on_circle(i)});
     }
     unsigned crossing = wants_crossings ? bits(straddle.crosses()) & group.used() : 0;
     if (crossing == 0) return;

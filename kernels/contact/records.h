@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geoarc/intersect.h"
-#include "kernels/sphere/line.h"
+#include "kernels/copies/stretches.h"
 
 namespace geoarc {
 inline namespace GEOARC_TARGET {
@@ -12,6 +12,7 @@ struct LayerPair {
   LinesView a, b;
   bool one_layer;
   AngleUnit result_unit;
+  const CopiesView* copies = nullptr;  // If the search leaves out the middle of paths that lines share.
 };
 
 // For two parts of one layer.
@@ -28,7 +29,7 @@ struct alignas(16) ArcPair {
 };
 
 // Two arcs of which some end lies on the other's great circle.
-struct Graze {
+struct EndpointCase {
   ArcPair arcs;
   std::uint8_t ends_on_circle;
 };
@@ -55,6 +56,8 @@ struct OverlapEnd {
   LonLat at;
   FixedAngle length;
   VertexIndex a;
+  VertexIndex owner_a, owner_b;  // The arcs that a contact there would name, and the spot on them.
+  Spot spot;
   bool whole_ring;
 };
 

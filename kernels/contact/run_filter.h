@@ -15,19 +15,29 @@ using BitsOfB = std::conditional_t<kLanes == 1, std::uint32_t, std::uint64_t>;
 
 GEOARC_INLINE BitsOfB at_arc(std::uint32_t arc, unsigned lanes) { return BitsOfB{lanes} << (arc * kLanes); }
 
-// Where a measure of points is surely above or below its limits. Inside an arc, points lie further out than
-// on its chord, so an arc whose ends are both beyond one of two limits around 0 is beyond it all along.
-struct Beyond {
+GEOARC_INLINE unsigned lanes_at_arc(BitsOfB all, std::uint32_t arc) {
+  return static_cast<unsigned>(all >> (arc * kLanes)) & ((1U << kLanes) - 1);
+}
+
+// These lanes at each of a run's seven arcs. The factor has one bit for each, so the product has no carries.
+GEOARC_INLINE BitsOfB at_every_arc(unsigned lanes) {
+  return lanes * static_cast<BitsOfB>(kLanes == 1 ? 0x7f : 0x0001010101010101);
+}
+
+// For each of B's vertices, whether some linear measure of it is surely above or surely below two limits
+// around 0, like the outcodes of line clipping. An arc's points are those of its chord scaled up, so an arc
+// whose ends are beyond the same limit is beyond it all along.
+struct OutcodeBits {
   BitsOfB above = 0, below = 0;
 
   GEOARC_INLINE void add(std::uint32_t j, const Lanes& value, const Lanes& low, const Lanes& high) {
     above |= at_arc(j, bits(value > high));
     below |= at_arc(j, bits(value < low));
   }
-  GEOARC_INLINE BitsOfB together_with(const Beyond& other) const {
+  GEOARC_INLINE BitsOfB together_with(const OutcodeBits& other) const {
     return (above & other.above) | (below & other.below);
   }
-  GEOARC_INLINE Beyond next_vertices() const { return {above >> kLanes, below >> kLanes}; }
+  GEOARC_INLINE OutcodeBits next_vertices() const { return {above >> kLanes, below >> kLanes}; }
   GEOARC_INLINE BitsOfB unsure() const { return ~(above | below); }
 };
 
@@ -57,16 +67,17 @@ class WholeRuns {
   GEOARC_INLINE BitsOfB used() const { return used_; }  // Arcs with length, and lines that are points.
   GEOARC_INLINE RoughArc first_arc() const { return {points_[0], points_[1]}; }
 
-  GEOARC_INLINE Beyond vertices_along(const Vec3<Lanes>& axis, const Lanes& low, const Lanes& high) const {
-    Beyond beyond;
+  GEOARC_INLINE OutcodeBits vertices_along(const Vec3<Lanes>& axis, const Lanes& low,
+                                           const Lanes& high) const {
+    OutcodeBits beyond;
     GEOARC_UNROLL for (std::uint32_t j = 0; j <= kRunArcs; ++j) {
       if (j <= arcs_) beyond.add(j, rough_dot(axis, points_[j]), low, high);
     }
     return beyond;
   }
 
-  GEOARC_INLINE Beyond sides_of(const Vec3<Lanes>& point) const {
-    Beyond beyond;
+  GEOARC_INLINE OutcodeBits sides_of(const Vec3<Lanes>& point) const {
+    OutcodeBits beyond;
     GEOARC_UNROLL for (std::uint32_t j = 0; j < kRunArcs; ++j) {
       if (j < arcs_) beyond.add(j, rough_dot(normals_[j], point), -tolerance_, tolerance_);
     }
@@ -78,6 +89,26 @@ class WholeRuns {
   std::uint32_t arcs_;
   BitsOfB used_;
   Lanes tolerance_;
+};
+
+// A's run. The CPU computes all its vertices at once, so that the steps overlap. A GPU thread lacks the
+// registers for that, and computes each when it is asked for.
+class RunVertices {
+ public:
+  GEOARC_INLINE RunVertices(const LinesView& lines, const LaneRuns& runs) : lines_(lines), runs_(runs) {
+    if constexpr (kHasSimd) {
+      for (std::uint32_t i = 0; i <= runs.most_arcs; ++i) all_[i] = runs.vertex(lines, i);
+    }
+  }
+
+  GEOARC_INLINE RoughVertex operator[](std::uint32_t i) const {
+    return kHasSimd ? all_[i] : runs_.vertex(lines_, i);
+  }
+
+ private:
+  const LinesView& lines_;
+  const LaneRuns& runs_;
+  RoughVertex all_[kHasSimd ? kRunArcs + 1 : 1];
 };
 
 // Lanes where the next arc surely does not turn straight back, so that the two meet only where they join.
@@ -102,27 +133,37 @@ struct FilterRuns {
         from_lanes<Lanes>([&](int i) { return double{group.a.run[i].size + group.b.run[i].size}; }) *
         (8 * kRoughError / kGridPerRadius);
     const WholeRuns b(layers.b, group.b, tolerance);
-    RoughVertex start = group.a.vertex(layers.a, 0);
-    RoughVertex end = group.a.vertex(layers.a, 1);
-    Beyond start_sides = b.sides_of(start.point);
+    const RunVertices a(layers.a, group.a);
+    RoughVertex start = a[0];
+    RoughVertex end = a[1];
+    OutcodeBits start_sides = b.sides_of(start.point);
     for (std::uint32_t i = 0; i < group.a.most_arcs; ++i) {
-      const RoughVertex after = i + 1 < group.a.most_arcs ? group.a.vertex(layers.a, i + 2) : end;
+      const RoughVertex after = i + 1 < group.a.most_arcs ? a[i + 2] : end;
       const RoughArc arc(start.point, end.point);
-      const Beyond end_sides = b.sides_of(end.point);
-      const Beyond b_sides = b.vertices_along(arc.normal, -tolerance, tolerance);
-      const unsigned used = (start.differs_from(end) | (i == 0 ? group.a.points : 0)) & group.wanted;
-      BitsOfB found = b.used() & used * kEveryArc & ~start_sides.together_with(end_sides) &
-                      ~b_sides.together_with(b_sides.next_vertices());
+      const OutcodeBits end_sides = b.sides_of(end.point);
+      const OutcodeBits b_sides = b.vertices_along(arc.normal, -tolerance, tolerance);
+      // Two arcs can meet only if neither lies wholly on one side of the other's great circle.
+      const unsigned a_counts = (start.differs_from(end) | (i == 0 ? group.a.points : 0)) & group.wanted;
+      const BitsOfB a_is_aside = start_sides.together_with(end_sides);
+      const BitsOfB b_is_aside = b_sides.together_with(b_sides.next_vertices());
+      BitsOfB found = b.used() & at_every_arc(a_counts) & ~a_is_aside & ~b_is_aside;
+
+      // A run that is paired with itself takes each two arcs once. An arc meets the next one of its line at
+      // their common vertex, which is no contact unless the line turns straight back there.
       if (group.same != 0) {
-        const unsigned joined = never_retraced(arc, {end.point, after.point}, tolerance) & group.same;
-        found &= ~(group.same * (kEveryArc & (at_arc(i + 1, 1) - 1)) | at_arc(i + 1, joined));
+        const BitsOfB up_to_this_arc = at_every_arc(group.same) & (at_arc(i + 1, 1) - 1);
+        const unsigned only_join = never_retraced(arc, {end.point, after.point}, tolerance) & group.same;
+        found &= ~(up_to_this_arc | at_arc(i + 1, only_join));
       }
-      if (const auto last = static_cast<unsigned>(group.b_follows >> (i * kLanes)) & ((1U << kLanes) - 1)) {
-        found &= ~BitsOfB{never_retraced(arc, b.first_arc(), tolerance) & last};
-      }
-      if ((found & b_sides.unsure() & b_sides.next_vertices().unsure()) != 0) {  // On one great circle.
-        const Beyond along = b.vertices_along(arc.chord, rough_dot(arc.chord, start.point) - tolerance,
-                                              rough_dot(arc.chord, end.point) + tolerance);
+      // The same where the next arc is the first of B's run.
+      if (const unsigned next_is_in_b = lanes_at_arc(group.b_follows, i))
+        found &= ~at_arc(0, never_retraced(arc, b.first_arc(), tolerance) & next_is_in_b);
+
+      // Sides cannot part two arcs on one great circle, but their ranges along it can.
+      const BitsOfB collinear = b_sides.unsure() & b_sides.next_vertices().unsure();
+      if ((found & collinear) != 0) {
+        const OutcodeBits along = b.vertices_along(arc.chord, rough_dot(arc.chord, start.point) - tolerance,
+                                                   rough_dot(arc.chord, end.point) + tolerance);
         found &= ~along.together_with(along.next_vertices());
       }
       if (found != 0) emit(group, i, found, arc_pairs);
@@ -138,25 +179,24 @@ struct FilterRuns {
       const NodePair later = pairs[min(at + 2 * std::size_t{kLanes}, count - 1)];
       prefetch(a_runs + later.a);
       prefetch(b_runs + later.b);
-      prefetch_vertices(layers.a, a_runs[pairs[at].a]);
-      prefetch_vertices(layers.b, b_runs[pairs[at].b]);
+      prefetch_run(layers.a, nullptr, a_runs[pairs[at].a]);
+      prefetch_run(layers.b, nullptr, b_runs[pairs[at].b]);
     }
   }
 
  private:
-  static constexpr BitsOfB kEveryArc = static_cast<BitsOfB>(kLanes == 1 ? 0x7f : 0x0001010101010101);
-
   struct Group {
     LaneRuns a, b;
-    unsigned wanted = 0, same = 0;  // Lanes.
-    BitsOfB b_follows = 0;          // At A's last arc, in lanes where B's run is the next of the same line.
+    unsigned wanted = 0;    // Lanes whose features are wanted.
+    unsigned same = 0;      // Lanes where a run is paired with itself.
+    BitsOfB b_follows = 0;  // At A's last arc, in lanes where B's run is the next of the same line.
   };
 
   GEOARC_INLINE Group load(const LaneGroup& lanes) const {
     Group group;
     for (int i = 0; i < kLanes; ++i) {
       const NodePair pair = pairs[lanes.item(i)];
-      // Without a branch, which would be a coin toss.
+      // With one layer, the earlier run is A. A branch here would be mispredicted half the time.
       const NodeId exchange =
           (pair.a ^ pair.b) * (layers.one_layer & (b_runs[pair.b].first < a_runs[pair.a].first));
       const Run first = a_runs[pair.a ^ exchange];
@@ -182,13 +222,6 @@ struct FilterRuns {
       const Run& b = group.b.run[bit % kLanes];
       *out++ = {a.first + a_arc, b.first + bit / kLanes, a.part, b.part};
     }
-  }
-
-  static GEOARC_INLINE void prefetch_vertices(const LinesView& lines, const Run& run) {
-    const LonLat* first = lines.vertices + run.first;
-    prefetch(first);
-    prefetch(first + run.vertices / 2);
-    prefetch(first + run.vertices - 1);
   }
 };
 

@@ -1,5 +1,6 @@
 // Settles most pairs of arcs that have a vertex in common, as shared borders and networks do, by comparing
-// coordinates and rough directions. The outcome is that of crossings.h and grazes.h, which get the rest.
+// coordinates and rough directions. The outcome is that of crossings.h and endpoint_cases.h, which get the
+// rest.
 #pragma once
 
 #include "kernels/contact/meeting.h"
@@ -30,7 +31,7 @@ GEOARC_INLINE StoredVertex select(const MaskOf<Lanes>& first, const StoredVertex
 // Arcs with the vertices on either side. Beyond a part's end, its end repeats.
 struct ArcSurroundings {
   StoredVertex before, start, end, after;
-  unsigned cut_at_start = 0, cut_at_end = 0;  // Lanes where a stretch would be cut.
+  unsigned cut_at_start = 0, cut_at_end = 0;  // Lanes where a section would be cut.
 
   template <class PairOf>
   GEOARC_INLINE ArcSurroundings(const LinesView& lines, const PairOf& pair_of, VertexIndex ArcPair::*vertex,
@@ -57,9 +58,9 @@ struct ArcSurroundings {
 };
 
 // Chords from one vertex, and what is sure about two of them.
-class Fan {
+class ChordsFromVertex {
  public:
-  GEOARC_INLINE Fan(const StoredVertex& hub, AngleUnit unit)
+  GEOARC_INLINE ChordsFromVertex(const StoredVertex& hub, AngleUnit unit)
       : hub_(rough_vector(hub.lon, hub.lat, unit)), unit_(unit) {}
 
   GEOARC_INLINE Vec3<Lanes> chord_to(const StoredVertex& vertex) const {
@@ -98,7 +99,7 @@ struct SettleSharedVertices {
     const auto pair_of = [&](int i) -> const ArcPair& { return pairs[group.item(i)]; };
     const ArcSurroundings a(layers.a, pair_of, &ArcPair::a, &ArcPair::a_part, longest_walk);
     const ArcSurroundings b(layers.b, pair_of, &ArcPair::b, &ArcPair::b_part, longest_walk);
-    unsigned open = group.used() & ~inside_stretch(a, b);
+    unsigned open = group.used() & ~inside_section(a, b);
     open &= ~owned_elsewhere(a, b, open);
     const unsigned junctions = open & bits(a.start.is(b.start) & !a.end.is(b.end));
     if (junctions != 0) open &= ~report_junctions(a, b, junctions, pairs + group.first, contacts);
@@ -108,8 +109,9 @@ struct SettleSharedVertices {
   }
 
  private:
-  // The same arc after the same arc: follow_stretch() comes by from an earlier piece.
-  GEOARC_INLINE unsigned inside_stretch(const ArcSurroundings& a, const ArcSurroundings& b) const {
+  // Lanes where both lines have this arc and the one before it. They are in the middle of an overlap, which
+  // follow_section() follows from its start.
+  GEOARC_INLINE unsigned inside_section(const ArcSurroundings& a, const ArcSurroundings& b) const {
     const unsigned along = bits(a.before.is(b.before) & a.start.is(b.start) & a.end.is(b.end));
     const unsigned against = bits(a.before.is(b.after) & a.start.is(b.end) & a.end.is(b.start));
     return bits(a.start.is_surely_not(a.before, layers.a.unit)) & ~a.cut_at_start &
@@ -125,24 +127,24 @@ struct SettleSharedVertices {
     lanes &= bits((a_ends & a.end.is_surely_not(a.after, unit)) |
                   (b_ends & b.end.is_surely_not(b.after, unit)) | (a.start.is(b.start) & a.before.is(b.end)));
     if (lanes == 0) return 0;
-    const Fan fan(select(a_ends, a.end, a.start), unit);
-    const Fan::Bearing of_b = fan.bearing(fan.chord_to(select(a_ends, a.start, a.end)),
-                                          fan.chord_to(select(b_ends, b.start, b.end)));
+    const ChordsFromVertex chords(select(a_ends, a.end, a.start), unit);
+    const ChordsFromVertex::Bearing of_b = chords.bearing(chords.chord_to(select(a_ends, a.start, a.end)),
+                                                          chords.chord_to(select(b_ends, b.start, b.end)));
     return lanes & (of_b.aside() | of_b.behind);
   }
 
   // Both lines pass through the arcs' start. Returns the lanes where all sides are clear.
   GEOARC_INLINE unsigned report_junctions(const ArcSurroundings& a, const ArcSurroundings& b, unsigned lanes,
                                           const ArcPair* first, const Sink<Contact>& contacts) const {
-    const Fan fan(a.start, layers.a.unit);
-    const Vec3<Lanes> back = fan.chord_to(b.before);
-    const Vec3<Lanes> ahead = fan.chord_to(b.end);
-    const Fan::Bearing turn = fan.bearing(ahead, back);
+    const ChordsFromVertex chords(a.start, layers.a.unit);
+    const Vec3<Lanes> back = chords.chord_to(b.before);
+    const Vec3<Lanes> ahead = chords.chord_to(b.end);
+    const ChordsFromVertex::Bearing turn = chords.bearing(ahead, back);
     lanes &= turn.aside();
     const auto is_left = [&](const StoredVertex& vertex) {
-      const Vec3<Lanes> chord = fan.chord_to(vertex);
-      const Fan::Bearing from_ahead = fan.bearing(ahead, chord);
-      const Fan::Bearing from_back = fan.bearing(back, chord);
+      const Vec3<Lanes> chord = chords.chord_to(vertex);
+      const ChordsFromVertex::Bearing from_ahead = chords.bearing(ahead, chord);
+      const ChordsFromVertex::Bearing from_back = chords.bearing(back, chord);
       lanes &= from_ahead.aside() & from_back.aside();
       return (from_ahead.left & from_back.right) | (turn.right & (from_ahead.left | from_back.right));
     };

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <type_traits>
+#include <vector>
 
 #include "geoarc/column.h"
 #include "kernels/target.h"
@@ -80,6 +81,9 @@ class Sink {
     return first + count <= capacity_ ? items_ + first : nullptr;
   }
 
+  // Only for the CPU, where one thread has the sink.
+  GEOARC_INLINE bool has_room(unsigned count) const { return *count_ + count <= capacity_; }
+
   GEOARC_INLINE void push(const T& item) const {
     if (T* slot = claim(1)) *slot = item;
   }
@@ -110,6 +114,13 @@ class Sink {
   std::size_t capacity_;
   unsigned long long* count_;
 };
+
+template <class T>
+std::size_t total_size(const std::vector<Buffer<T>>& buffers) {
+  std::size_t size = 0;
+  for (const Buffer<T>& buffer : buffers) size += buffer.size();
+  return size;
+}
 
 // Ordered by major, then minor.
 struct SortKey {

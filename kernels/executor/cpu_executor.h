@@ -139,7 +139,8 @@ class CpuExecutor {
   }
 
   // Calls consume(rank, item) for every item of the pieces, where key_of(item) is a SortKey that gives the
-  // rank. Items with equal keys take their ranks in any order.
+  // rank. Items with equal keys take their ranks in any order. If `consume` has look_ahead(item), the CPU
+  // calls that some items earlier.
   template <class T, class KeyOf, class Consume>
   void sort(std::span<const Buffer<T>> pieces, const KeyOf& key_of, KeyBits key_bits,
             const Consume& consume) const {

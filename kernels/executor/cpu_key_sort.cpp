@@ -10,12 +10,12 @@
 namespace geoarc {
 namespace {
 
-constexpr int kMostDigitBits = 11;
-constexpr std::size_t kFewItems = 48;
+constexpr int kMostKeyDigitBits = 11;
+constexpr std::size_t kFewKeys = 48;
 constexpr std::size_t kBucketItems = 8192;
 constexpr std::size_t kCachedBytes = std::size_t{1} << 20;
 
-using Cursors = std::array<std::uint32_t, std::size_t{1} << kMostDigitBits>;
+using Cursors = std::array<std::uint32_t, std::size_t{1} << kMostKeyDigitBits>;
 
 int width_of(std::uint64_t number) { return static_cast<int>(std::bit_width(number)); }
 
@@ -52,10 +52,10 @@ struct Digit {
 // Least significant digit first.
 template <class Item>
 void sort_low_bits(std::span<Item> items, Item* spare, int bits) {
-  if (items.size() <= kFewItems) {
+  if (items.size() <= kFewKeys) {
     return std::sort(items.begin(), items.end(), [](auto& a, auto& b) { return key_in(a) < key_in(b); });
   }
-  const int widest = std::min(width_of(items.size()), kMostDigitBits);
+  const int widest = std::min(width_of(items.size()), kMostKeyDigitBits);
   const int passes = (bits + widest - 1) / widest;
   std::span<Item> from = items;
   Cursors cursors;
@@ -95,7 +95,7 @@ std::vector<SortedBucket<Item>> distribute(int threads, std::span<Item> items, I
   });
   const int bits = width_of(std::ranges::max(differing));
   if (bits == 0) return {};
-  const int digit_bits = std::min({width_of(items.size() / kBucketItems), kMostDigitBits, bits});
+  const int digit_bits = std::min({width_of(items.size() / kBucketItems), kMostKeyDigitBits, bits});
   const Digit digit{bits - digit_bits, digit_bits};
 
   std::vector<Cursors> cursors(shares);

@@ -93,9 +93,9 @@ class CpuSort {
       splitters_[i] = sample[i * sample.size() / splitters_.size()];
   }
 
-  // Eight bisections at a time, since each waits on its own loads.
+  // Many bisections at a time, since each waits on its own loads.
   void find_buckets(std::span<const T> items, std::uint16_t* buckets, std::size_t* counts) const {
-    constexpr std::size_t kAtOnce = 8;
+    constexpr std::size_t kAtOnce = 64;
     const std::uint64_t* splitters = splitters_.data();
     for (std::size_t first = 0; first < items.size(); first += kAtOnce) {
       const std::size_t count = std::min(kAtOnce, items.size() - first);
@@ -132,7 +132,12 @@ class CpuSort {
         next += std::exchange(cursors[at], next);
     }
     for_each_span([&](auto items, const auto* buckets, std::size_t* cursor) {
-      for (std::size_t i = 0; i < items.size(); ++i) bucketed[cursor[buckets[i]]++] = items[i];
+      for (std::size_t i = 0; i < items.size(); ++i) {
+        T* const to = bucketed + cursor[buckets[i]]++;
+        // The processor's own prefetcher cannot follow a thousand buckets.
+        __builtin_prefetch(reinterpret_cast<const char*>(to) + 128, 1);
+        *to = items[i];
+      }
     });
     return starts;
   }
@@ -153,7 +158,11 @@ class CpuSort {
       for (std::size_t i = first; i < end; ++i) keyed[i].key = key_of_(item_at(i)).minor;
       radix_sort(keyed + first, keyed + count, end - first);
     }
-    for (std::size_t i = 0; i < count; ++i) consume_(first_rank + i, item_at(i));
+    for (std::size_t i = 0; i < count; ++i) {
+      if constexpr (requires { consume_.look_ahead(item_at(i)); })
+        consume_.look_ahead(item_at(std::min(i + 16, count - 1)));
+      consume_(first_rank + i, item_at(i));
+    }
   }
 
   Pool& pool_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/executor/crew.h"
+#include "kernels/executor/thread_pool.h"
 
 namespace geoarc {
 

@@ -168,15 +168,13 @@ T CudaExecutor::reduce(std::size_t count, const T& zero, const Map& map, const C
 template <class F, class... T, std::size_t... kQueue>
 void CudaExecutor::emit_in_turn(std::size_t count, const F& f, std::index_sequence<kQueue...>,
                                 Queue<T>&... queues) const {
-  using Count = unsigned long long;
+  static_assert(sizeof...(T) <= Gpu::kCounters);
   constexpr std::size_t kGrainOfEmit = 128;
-  const Buffer<Count> counters = allocate<Count>(sizeof...(T));
-  auto* const added = static_cast<Count*>(gpu_->mailbox());
+  auto* const added = static_cast<unsigned long long*>(gpu_->mailbox());
   for (bool fitted = count == 0; !fitted;) {
-    gpu_->clear(counters.data(), sizeof...(T) * sizeof(Count));
     launch(count, kGrainOfEmit, f,
-           Sink<T>(queues.storage.data() + queues.size, queues.room(), counters.data() + kQueue)...);
-    copy(counters.data(), counters.size(), added);
+           Sink<T>(queues.storage.data() + queues.size, queues.room(), gpu_->counters() + kQueue)...);
+    gpu_->move_counters_to_mailbox();
     wait();
     fitted = make_room_or_keep(*this, added, queues...);
   }

@@ -9,16 +9,32 @@
 
 #include "kernels/executor/pool.h"
 
+struct CUctx_st;
 struct CUstream_st;
 struct CUevent_st;
 
 namespace geoarc {
+
+// On a thread that has no context, nearly any call of CUDA's runtime makes one on GPU 0, which takes hundreds
+// of MB there. While this lives, such a thread has the given context instead.
+class BorrowedContext {
+ public:
+  explicit BorrowedContext(CUctx_st* context);
+  BorrowedContext(const BorrowedContext&) = delete;
+  BorrowedContext& operator=(const BorrowedContext&) = delete;
+  ~BorrowedContext();
+
+ private:
+  bool is_borrowed_;
+};
 
 // All work goes to one stream, so a block may return to its pool while kernels that use it are queued.
 class Gpu {
  public:
   // For small results, such as counts, that the host must read between launches.
   static constexpr std::size_t kMailboxBytes = std::size_t{256} << 10;
+
+  static constexpr std::size_t kCounters = 8;
 
   // The calling thread's current CUDA device. Throws DeviceError if there is none that works.
   Gpu(void* callers_stream, int host_threads);
@@ -49,18 +65,23 @@ class Gpu {
   const std::string& name() const { return name_; }
   int multiprocessors() const { return multiprocessors_; }
   int float_to_double_speed() const { return float_to_double_speed_; }
+  CUctx_st* context() const { return context_; }
   CUstream_st* stream() const { return stream_; }
   Pool& device_pool() const { return *device_pool_; }
   Pool& page_locked_pool() const { return *page_locked_pool_; }
   void* mailbox() const { return mailbox_.get(); }  // Page-locked, and kernels can write to it.
 
-  // Makes this the calling thread's device, and returns the one that was.
+  // In device memory, and 0 between uses. One kernel reads and clears them sooner than a copy and a fill
+  // would.
+  unsigned long long* counters() const { return static_cast<unsigned long long*>(counters_.get()); }
+  void move_counters_to_mailbox() const;
+
+  // Makes this the calling thread's device, and returns the one that was, or -1 if the thread had no context.
   int make_current() const;
   static void restore_current(int device);
 
   void upload(const void* from, std::size_t bytes, void* to);  // As copy(), but faster from pageable memory.
   void copy(const void* from, std::size_t bytes, void* to) const;  // Queued. Each end may be on either side.
-  void clear(void* to, std::size_t bytes) const;
   void wait() const;
   void wait_ignoring_failure() const noexcept;
   static void check_launch();
@@ -77,6 +98,7 @@ class Gpu {
   void upload_pageable(const char* from, std::size_t bytes, char* to);
 
   int device_ = 0;
+  CUctx_st* context_ = nullptr;
   int host_threads_;
   std::string name_;
   int multiprocessors_ = 0;
@@ -85,7 +107,7 @@ class Gpu {
   std::shared_ptr<CUevent_st> handover_;
   CUstream_st* stream_;
   std::shared_ptr<Pool> device_pool_, page_locked_pool_;
-  std::shared_ptr<void> mailbox_, staging_;
+  std::shared_ptr<void> mailbox_, counters_, staging_;
   std::vector<std::shared_ptr<CUevent_st>> staging_free_;
 };
 

@@ -19,7 +19,17 @@ __global__ void add_amount(std::int64_t* numbers, std::size_t count, std::int64_
     numbers[i] += amount;
 }
 
+__global__ void move_counters(unsigned long long* counters, unsigned long long* mailbox) {
+  mailbox[threadIdx.x] = counters[threadIdx.x];
+  counters[threadIdx.x] = 0;
+}
+
 }  // namespace
+
+void Gpu::move_counters_to_mailbox() const {
+  move_counters<<<1, kCounters, 0, stream_>>>(counters(), static_cast<unsigned long long*>(mailbox()));
+  check_launch();
+}
 
 void Gpu::add_to_each(std::int64_t* numbers, std::size_t count, std::int64_t amount) const {
   add_amount<<<8 * multiprocessors_, 256, 0, stream_>>>(numbers, count, amount);

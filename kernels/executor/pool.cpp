@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t kAlignment = 64;
 constexpr std::size_t kSmallBytes = std::size_t{128} << 10;
-constexpr std::size_t kQuarryBytes = std::size_t{2} << 20;
+constexpr std::size_t kSlabBytes = std::size_t{2} << 20;
 
 // Sizes are coarse, so that similar calls find the blocks that they need.
 std::size_t block_size(std::size_t bytes) {
@@ -48,7 +48,7 @@ void* allocate_on_host(std::size_t bytes) {
 
 Pool::~Pool() {
   trim();
-  for (void* quarry : quarries_) source_.release(quarry, kQuarryBytes);
+  for (void* slab : slabs_) source_.release(slab, kSlabBytes);
 }
 
 std::shared_ptr<void> Pool::take(std::size_t bytes, For taker) {
@@ -100,11 +100,11 @@ void* Pool::allocate(std::size_t bytes) {
 }
 
 void* Pool::carve(std::size_t bytes) {
-  if (quarry_left_ < bytes) {
-    quarries_.push_back(allocate(kQuarryBytes));
-    quarry_left_ = kQuarryBytes;
+  if (slab_left_ < bytes) {
+    slabs_.push_back(allocate(kSlabBytes));
+    slab_left_ = kSlabBytes;
   }
-  return static_cast<char*>(quarries_.back()) + (quarry_left_ -= bytes);
+  return static_cast<char*>(slabs_.back()) + (slab_left_ -= bytes);
 }
 
 void Pool::give_back(void* block, std::size_t bytes) {

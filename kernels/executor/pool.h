@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -29,7 +30,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
   enum class SmallBlocks : std::uint8_t { kHeap, kCarved };
 
   struct Source {
-    void* (*allocate)(std::size_t bytes);  // Null if there is no room.
+    std::function<void*(std::size_t bytes)> allocate;  // Null if there is no room.
     void (*release)(void* block, std::size_t bytes);
     void (*refuse)(std::size_t bytes);  // Throws.
     SmallBlocks small_blocks;
@@ -41,7 +42,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
     std::size_t peak_bytes = 0;
   };
 
-  explicit Pool(const Source& source) : source_(source) {}
+  explicit Pool(Source source) : source_(std::move(source)) {}
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   ~Pool();
@@ -75,8 +76,8 @@ class Pool : public std::enable_shared_from_this<Pool> {
   mutable std::mutex mutex_;
   std::multimap<std::size_t, Idle> idle_;
   std::size_t idle_bytes_ = 0, used_bytes_ = 0, used_before_call_ = 0, most_ever_used_ = 0;
-  std::vector<void*> quarries_;
-  std::size_t quarry_left_ = 0;
+  std::vector<void*> slabs_;
+  std::size_t slab_left_ = 0;
   std::size_t capacity_ = SIZE_MAX, limit_ = SIZE_MAX;
   std::uint64_t call_ = 0;
   Usage usage_;

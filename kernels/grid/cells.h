@@ -36,14 +36,15 @@ struct GridView : GridLayout {
     return coordinate(mul_add(index, T(numerator), origin_deg * denominator));
   }
 
-  // The nearest edge is found roughly. The side of it is exact.
+  // The column or row of an angle. An estimate picks the nearest edge, and an exact comparison the side of
+  // it.
   template <class T>
   GEOARC_INLINE T index_of(const T& angle, const T& origin_deg, double count) const {
     const T nearest = round_even(mul_add(angle, T(unit_deg), -origin_deg) * cells_per_deg);
     return min(select(angle < edge(nearest, origin_deg), nearest - 1.0, nearest), T(count - 1));
   }
 
-  // On the globe. Requires coordinates in range.
+  // These count over the whole globe, from -180 and -90. They require coordinates in range.
   template <class T>
   GEOARC_INLINE T column_of(const T& lon) const {
     T origin_deg = -180.0;

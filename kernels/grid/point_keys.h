@@ -1,4 +1,4 @@
-// Points to sort keys.
+// From points to the keys by which they are sorted into cells.
 #pragma once
 
 #include "kernels/grid/cells.h"
@@ -40,7 +40,7 @@ struct PointKeys {
   }
 
  private:
-  // It serves if every lane is clear of the edges and inside the globe's first turn, and takes no division.
+  // The quick way, without a division. False if a point is too near a cell's edge, 180 or a pole for it.
   GEOARC_INLINE bool find_roughly(const Lanes& lon, const Lanes& lat, Lanes& column, Lanes& row) const {
     const Lanes east = mul_add(lon, Lanes(cells_per_unit_), Lanes(middle_column_));
     const Lanes north = mul_add(lat, Lanes(cells_per_unit_), Lanes(middle_row_));
@@ -72,12 +72,14 @@ struct PointKeys {
   }
 
   double cells_per_unit_ = grid.cells_per_deg * grid.unit_deg;
-  double middle_column_ =
-      180 * grid.cells_per_deg - 0.5;  // Where 0 0 is, with cells' centres at whole numbers.
+  // The column and row of the point 0 0, on a scale that has the cells' centres at whole numbers.
+  double middle_column_ = 180 * grid.cells_per_deg - 0.5;
   double middle_row_ = 90 * grid.cells_per_deg - 0.5;
-  double clear_ = 0.5 - 0x1p-48 * grid.globe_columns;  // Roundings come to under 2^-50 of the globe's width.
-  double reach_ =
-      (180 - 1e-5 / grid.cells_per_deg) / grid.unit_deg;  // Short of any remainder at 180 or the pole.
+  // A point is surely in a cell if it is this near the centre. Roundings come to under 2^-50 of the globe's
+  // width.
+  double clear_ = 0.5 - 0x1p-48 * grid.globe_columns;
+  // The last cell before 180 or the pole may be a little wider than the others, so the quick way stops short.
+  double reach_ = (180 - 1e-5 / grid.cells_per_deg) / grid.unit_deg;
   bool is_globe_ =
       grid.first_column == 0 && grid.columns == grid.globe_columns && grid.rows == grid.globe_rows;
 };

@@ -16,29 +16,33 @@ template <class I>
 struct BoxOf {
   Vec3<I> low, high;
 };
-using Box = BoxOf<std::int32_t>;
+using IndexBox = BoxOf<std::int32_t>;
 using Boxes = BoxOf<Octet<std::int32_t>>;
 
-GEOARC_INLINE Box empty_box() {
+GEOARC_INLINE IndexBox empty_box() {
   constexpr auto kBeyond = static_cast<std::int32_t>(kGridLimit) + 1;
   return {{kBeyond, kBeyond, kBeyond}, {-kBeyond, -kBeyond, -kBeyond}};
 }
-GEOARC_INLINE bool is_empty(const Box& box) { return box.low.x > box.high.x; }
+GEOARC_INLINE bool is_empty(const IndexBox& box) { return box.low.x > box.high.x; }
 template <class I>
-GEOARC_INLINE Box lane(const BoxOf<I>& boxes, int index) {
+GEOARC_INLINE IndexBox lane(const BoxOf<I>& boxes, int index) {
   return {lane(boxes.low, index), lane(boxes.high, index)};
 }
-GEOARC_INLINE Boxes in_all_lanes(const Box& box) { return {in_all_lanes(box.low), in_all_lanes(box.high)}; }
+GEOARC_INLINE Boxes in_all_lanes(const IndexBox& box) {
+  return {in_all_lanes(box.low), in_all_lanes(box.high)};
+}
 
 // The sum of the sides: at least the diagonal. Requires a box that is not empty.
-GEOARC_INLINE float size_of(const Box& box) { return manhattan_norm(convert<float>(box.high - box.low)); }
+GEOARC_INLINE float size_of(const IndexBox& box) {
+  return manhattan_norm(convert<float>(box.high - box.low));
+}
 
-GEOARC_INLINE Box enclose(const Boxes& boxes) {
+GEOARC_INLINE IndexBox enclose(const Boxes& boxes) {
   return {{least(boxes.low.x), least(boxes.low.y), least(boxes.low.z)},
           {greatest(boxes.high.x), greatest(boxes.high.y), greatest(boxes.high.z)}};
 }
 
-GEOARC_INLINE Box enclose(const Box& box) { return box; }
+GEOARC_INLINE IndexBox enclose(const IndexBox& box) { return box; }
 
 // A bit for each lane.
 GEOARC_INLINE unsigned overlapping(const Boxes& a, const Boxes& b) {
@@ -46,33 +50,54 @@ GEOARC_INLINE unsigned overlapping(const Boxes& a, const Boxes& b) {
                 (a.low.z > b.high.z) | (b.low.z > a.high.z)));
 }
 
-// A box turned to lie along its contents. Long or parallel arcs fill a thin slab, where their boxes are
-// mostly empty space. The three axes are at right angles.
+// The square of the distance between two boxes, in grid units. Boxes that are empty give any answer.
+template <class I>
+GEOARC_INLINE auto squared_gap(const BoxOf<I>& a, const BoxOf<I>& b) {
+  const auto gap = convert<float>(max(max(a.low - b.high, b.low - a.high), Vec3<I>{0, 0, 0}));
+  return rough_dot(gap, gap);
+}
+
+GEOARC_INLINE unsigned not_empty(const Boxes& boxes) { return bits(boxes.low.x <= boxes.high.x); }
+
+// A bit for each lane. The factor covers all rounding in floats.
+GEOARC_INLINE unsigned within_margin(const Boxes& a, const Boxes& b, const Octet<float>& margin) {
+  return bits(squared_gap(a, b) <= margin * margin * (1 + 0x1p-20F)) & not_empty(a) & not_empty(b);
+}
+
+// Requires a margin under a twentieth of the radius.
+GEOARC_INLINE IndexBox widened(const IndexBox& box, std::int32_t margin) {
+  const Vec3<std::int32_t> each_way{margin, margin, margin};
+  return {box.low - each_way, box.high + each_way};
+}
+
+// A box turned to lie along its contents. Long or parallel arcs fill a thin oriented box, where their boxes
+// are mostly empty space. The three axes are at right angles.
 template <class F, class I>
-struct SlabOf {
+struct OrientedBoxOf {
   Vec3<I> centre;
   Vec3<F> normal;  // Of unit length.
   F half_thickness;
   Vec3<F> half_length, half_height;
 };
-using Slab = SlabOf<float, std::int32_t>;
-using Slabs = SlabOf<Octet<float>, Octet<std::int32_t>>;
+using OrientedBox = OrientedBoxOf<float, std::int32_t>;
+using OrientedBoxes = OrientedBoxOf<Octet<float>, Octet<std::int32_t>>;
 
-GEOARC_INLINE Slab lane(const Slabs& slabs, int index) {
-  return {lane(slabs.centre, index), lane(slabs.normal, index), slabs.half_thickness[index],
-          lane(slabs.half_length, index), lane(slabs.half_height, index)};
+GEOARC_INLINE OrientedBox lane(const OrientedBoxes& oriented_boxes, int index) {
+  return {lane(oriented_boxes.centre, index), lane(oriented_boxes.normal, index),
+          oriented_boxes.half_thickness[index], lane(oriented_boxes.half_length, index),
+          lane(oriented_boxes.half_height, index)};
 }
-GEOARC_INLINE Slabs in_all_lanes(const Slab& slab) {
-  return {in_all_lanes(slab.centre), in_all_lanes(slab.normal), slab.half_thickness,
-          in_all_lanes(slab.half_length), in_all_lanes(slab.half_height)};
+GEOARC_INLINE OrientedBoxes in_all_lanes(const OrientedBox& oriented_box) {
+  return {in_all_lanes(oriented_box.centre), in_all_lanes(oriented_box.normal), oriented_box.half_thickness,
+          in_all_lanes(oriented_box.half_length), in_all_lanes(oriented_box.half_height)};
 }
 
-GEOARC_INLINE void set_lane(Slabs& slabs, int index, const Slab& slab) {
-  set_lane(slabs.centre, index, slab.centre);
-  set_lane(slabs.normal, index, slab.normal);
-  slabs.half_thickness.set(index, slab.half_thickness);
-  set_lane(slabs.half_length, index, slab.half_length);
-  set_lane(slabs.half_height, index, slab.half_height);
+GEOARC_INLINE void set_lane(OrientedBoxes& oriented_boxes, int index, const OrientedBox& oriented_box) {
+  set_lane(oriented_boxes.centre, index, oriented_box.centre);
+  set_lane(oriented_boxes.normal, index, oriented_box.normal);
+  oriented_boxes.half_thickness.set(index, oriented_box.half_thickness);
+  set_lane(oriented_boxes.half_length, index, oriented_box.half_length);
+  set_lane(oriented_boxes.half_height, index, oriented_box.half_height);
 }
 
 // The tests below round about six times in floats, each by 2^-24 of a distance within the two volumes.
@@ -80,7 +105,8 @@ GEOARC_INLINE void set_lane(Slabs& slabs, int index, const Slab& slab) {
 GEOARC_INLINE Octet<float> float_slack(const Octet<float>& sizes) { return mul_add(sizes, 0x1p-21F, 2.0F); }
 
 // Lanes where `b` reaches between the two faces of `a`.
-GEOARC_INLINE unsigned reaches_slab(const Slabs& a, const Slabs& b, const Octet<float>& slack) {
+GEOARC_INLINE unsigned reaches_oriented_box(const OrientedBoxes& a, const OrientedBoxes& b,
+                                            const Octet<float>& slack) {
   const Octet<float> reach = abs(rough_dot(a.normal, b.normal)) * b.half_thickness +
                              abs(rough_dot(a.normal, b.half_length)) +
                              abs(rough_dot(a.normal, b.half_height));
@@ -89,7 +115,8 @@ GEOARC_INLINE unsigned reaches_slab(const Slabs& a, const Slabs& b, const Octet<
 }
 
 // Lanes whose boxes are empty give any answer.
-GEOARC_INLINE unsigned reaches_slab(const Slabs& a, const Boxes& b, const Octet<float>& slack) {
+GEOARC_INLINE unsigned reaches_oriented_box(const OrientedBoxes& a, const Boxes& b,
+                                            const Octet<float>& slack) {
   const Vec3<Octet<float>> low = convert<float>(b.low - a.centre);
   const Vec3<Octet<float>> high = convert<float>(b.high - a.centre);
   const Vec3<Octet<float>> tilt{abs(a.normal.x), abs(a.normal.y), abs(a.normal.z)};

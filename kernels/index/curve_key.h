@@ -35,12 +35,17 @@ inline constexpr int kCurveKeyBits = 59;
 
 // One of a cube's six faces, and 28 bits for each axis on it: cells of 5 cm, fine enough for any cluster.
 GEOARC_INLINE std::uint64_t curve_key(const Vec3<std::int32_t>& point) {
-  const bool x_face = abs(point.x) >= max(abs(point.y), abs(point.z));
-  const bool z_face = !x_face && abs(point.z) > abs(point.y);
-  const std::int32_t height = x_face ? point.x : (z_face ? point.z : point.y);
-  const auto across = static_cast<std::uint32_t>((x_face ? point.y : point.x) + (1 << 30)) >> 3;
-  const auto up = static_cast<std::uint32_t>((z_face ? point.y : point.z) + (1 << 30)) >> 3;
-  std::uint64_t key = (x_face ? 0U : (z_face ? 4U : 2U)) + (height < 0 ? 1U : 0U);
+  // By masks and not by branches, since points in no order would have each branch mispredicted.
+  const unsigned off_x = bits(abs(point.x) < max(abs(point.y), abs(point.z)));
+  const unsigned on_z = off_x & bits(abs(point.z) > abs(point.y));
+  const auto either = [](unsigned second, std::int32_t one, std::int32_t other) {
+    return static_cast<std::uint32_t>(one) ^ (static_cast<std::uint32_t>(one ^ other) & (0U - second));
+  };
+  const std::uint32_t height =
+      either(off_x, point.x, static_cast<std::int32_t>(either(on_z, point.y, point.z)));
+  const std::uint32_t across = (either(off_x, point.y, point.x) + (1U << 30)) >> 3;
+  const std::uint32_t up = (either(on_z, point.z, point.y) + (1U << 30)) >> 3;
+  std::uint64_t key = 2 * (off_x + on_z) + (height >> 31);
   unsigned state = 0;
   GEOARC_UNROLL for (int shift = 24; shift >= 0; shift -= 4) {
     const unsigned step = GEOARC_READ_TABLE(kHilbertSteps)
@@ -51,7 +56,7 @@ GEOARC_INLINE std::uint64_t curve_key(const Vec3<std::int32_t>& point) {
   return key;
 }
 
-GEOARC_INLINE std::uint64_t curve_key(const Box& box) {
+GEOARC_INLINE std::uint64_t curve_key(const IndexBox& box) {
   const Vec3<std::int32_t> sum = box.low + box.high;
   return curve_key(Vec3<std::int32_t>{sum.x / 2, sum.y / 2, sum.z / 2});
 }

@@ -1,5 +1,5 @@
-// Runs side by side, one in each lane. Their vertices are independent work, which hides the latency that
-// eight vertices of one run in one octet would wait for.
+// Runs side by side, one in each lane. Each step then takes one vertex of every run, and the steps do not
+// depend on each other, so the processor overlaps them. That is faster than an octet for each run.
 #pragma once
 
 #include "kernels/index/run.h"
@@ -18,7 +18,7 @@ struct RoughVertex {
 
 struct LaneRuns {
   Run run[kLanes];
-  std::uint32_t most_arcs = 1;
+  std::uint32_t most_arcs = 1;  // A point counts as an arc.
   unsigned points = 0;
 
   GEOARC_INLINE void set(int i, const Run& value) {

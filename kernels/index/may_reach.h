@@ -7,7 +7,7 @@ namespace geoarc {
 inline namespace GEOARC_TARGET {
 
 // False only if the box meets no run. Where finding out would cost more than indexing the box, it is true.
-GEOARC_INLINE bool may_reach(const TreeView& tree, const Box& box) {
+GEOARC_INLINE bool may_reach(const TreeView& tree, const IndexBox& box) {
   constexpr int kMostSteps = 32;
   constexpr int kMostWaiting = 24;
   const Boxes boxes = in_all_lanes(box);

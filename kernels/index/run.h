@@ -31,6 +31,22 @@ GEOARC_INLINE RunPoints rough_points(const LinesView& lines, const Run& run) {
   return rough_vector(lon, lat, lines.unit);
 }
 
+GEOARC_INLINE Octet<double> times_of(const double* times, const Run& run) {
+  return Octet<double>::from(
+      [&](int i) { return times[run.first + min<std::uint32_t>(i, run.vertices - 1)]; });
+}
+
+// `times` may be null.
+GEOARC_INLINE void prefetch_run(const LinesView& lines, const double* times, const Run& run) {
+  const VertexIndex last = run.first + run.vertices - 1;
+  prefetch(lines.vertices + run.first);
+  prefetch(lines.vertices + run.first + run.vertices / 2);
+  prefetch(lines.vertices + last);
+  if (times == nullptr) return;
+  prefetch(times + run.first);
+  prefetch(times + last);
+}
+
 // An arc lies between its chord and the tangent at its middle: within `margin` of the convex hull of its ends
 // and of those plus `lift`.
 template <class T>
@@ -59,15 +75,35 @@ GEOARC_INLINE auto on_grid(const BoxOf<T>& bounds, const T& margin) {
       {cell(bounds.high.x, pad), cell(bounds.high.y, pad), cell(bounds.high.z, pad)}};
 }
 
-GEOARC_OUTLINE Box box_of_arc(const LinesView& lines, const Run& arc) {
-  const LonLat* const ends = lines.vertices + arc.first;
-  const Vec3<double> start = rough_vector(ends[0].lon, ends[0].lat, lines.unit);
-  const Vec3<double> end = rough_vector(ends[1].lon, ends[1].lat, lines.unit);
+// The ends may be off by `error_factor` times kRoughError.
+GEOARC_INLINE IndexBox box_between(const Vec3<double>& start, const Vec3<double>& end, double error_factor) {
   const Bulge<double> bulge = bulge_of_arc(start, end);
   const Vec3<double> none{0, 0, 0};
   return on_grid(
       BoxOf<double>{min(start, end) + min(bulge.lift, none), max(start, end) + max(bulge.lift, none)},
-      bulge.margin);
+      bulge.margin * error_factor);
+}
+
+GEOARC_INLINE Vec3<double> rough_vertex(const LinesView& lines, VertexIndex vertex) {
+  return rough_vector(lines.vertices[vertex].lon, lines.vertices[vertex].lat, lines.unit);
+}
+
+GEOARC_OUTLINE IndexBox box_of_arc(const LinesView& lines, const Run& arc) {
+  return box_between(rough_vertex(lines, arc.first), rough_vertex(lines, arc.first + 1), 1);
+}
+
+// The part of an arc that lies above the nth of equal pieces of its chord. Scaling a point of the chord up to
+// the sphere scales its error too, by at most 2 / |start + end|.
+GEOARC_OUTLINE IndexBox box_of_piece(const LinesView& lines, const Run& arc, std::uint64_t nth,
+                                     std::uint64_t pieces) {
+  const Vec3<double> start = rough_vertex(lines, arc.first);
+  const Vec3<double> end = rough_vertex(lines, arc.first + 1);
+  const auto point = [&](std::uint64_t cut) {
+    const Vec3<double> on_chord =
+        start + (end - start) * (static_cast<double>(cut) / static_cast<double>(pieces));
+    return on_chord * (1 / norm(on_chord));
+  };
+  return box_between(point(nth), point(nth + 1), 4 / norm(start + end));
 }
 
 }  // namespace GEOARC_TARGET

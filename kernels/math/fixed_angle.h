@@ -10,7 +10,7 @@ using FixedAngle = __uint128_t;
 
 inline namespace GEOARC_TARGET {
 
-// Requires 0 <= degrees < 512. Off by at most one unit.
+// Requires |degrees| < 512, or < 2^15 if its lo is 0. Off by at most one unit. A negative one wraps round.
 GEOARC_INLINE FixedAngle to_fixed(const Dd<double>& degrees) {
   const double coarse = round_even(degrees.hi * 0x1p36);
   const double rest = degrees.hi * 0x1p36 - coarse;

@@ -70,18 +70,23 @@ GEOARC_KERNEL SinCos<T> sin_cos(const Dd<T>& degrees) {
           normalized(add_smaller(base.cos, base.cos * cosine_less_1 - base.sin * sine))};
 }
 
+// A whole number within 0.54 of the arctangent.
+template <class T>
+GEOARC_INLINE T atan2_whole_degrees(const T& y, const T& x) {
+  const T across = abs(y);
+  const T along = abs(x);
+  const T ratio = min(across, along) / max(max(across, along), T(0x1p-1000));
+  const T ratio2 = ratio * ratio;
+  T whole = round_even(ratio * fma(ratio2, fma(ratio2, T(4.55), T(-16.54)), T(57.03)));
+  whole = select(across > along, 90.0 - whole, whole);
+  whole = select(x < 0.0, 180.0 - whole, whole);
+  return select(y < 0.0, -whole, whole);
+}
+
 // In [-180, 180], with relative error under 2^-65; 0 at the origin. The sign of a zero y is ignored.
 template <class T>
 GEOARC_KERNEL Dd<T> atan2_degrees(const Dd<T>& y, const Dd<T>& x) {
-  const T across = abs(y.hi);
-  const T along = abs(x.hi);
-  const T ratio = min(across, along) / max(max(across, along), T(0x1p-1000));
-  const T ratio2 = ratio * ratio;
-  T whole = round_even(ratio * fma(ratio2, fma(ratio2, T(4.55), T(-16.54)), T(57.03)));  // Within 0.54.
-  whole = select(across > along, 90.0 - whole, whole);
-  whole = select(x.hi < 0.0, 180.0 - whole, whole);
-  whole = select(y.hi < 0.0, -whole, whole);
-
+  const T whole = atan2_whole_degrees(y.hi, x.hi);
   const SinCos<T> base = sin_cos_of_whole(whole);
   Dd<T> ahead = x * base.cos + y * base.sin;
   ahead.hi = max(ahead.hi, T(0x1p-1000));
@@ -90,6 +95,30 @@ GEOARC_KERNEL Dd<T> atan2_degrees(const Dd<T>& y, const Dd<T>& x) {
   const T z = tangent.hi * tangent.hi;
   const T series = fma(z, fma(z, fma(z, fma(z, T(-1.0 / 11), T(1.0 / 9)), T(-1.0 / 7)), T(0.2)), T(-1.0 / 3));
   const Dd<T> rest = ordered_sum(tangent.hi, fma(tangent.hi * z, series, fma(-z, tangent.lo, tangent.lo)));
+  return normalized(add_smaller(widen(whole), rest * broadcast<T>(degrees_per_radian())));
+}
+
+// The same to 2^-100 rad, for areas, where large terms cancel. Requires normalized arguments.
+template <class T>
+GEOARC_KERNEL Dd<T> precise_atan2_degrees(const Dd<T>& y, const Dd<T>& x) {
+  const T whole = atan2_whole_degrees(y.hi, x.hi);
+  Dd<T> across = y;
+  Dd<T> ahead = x;
+  if (bits(whole != 0.0) != 0) {  // A turn by 0 changes no bit.
+    const SinCos<T> base = sin_cos_of_whole(whole);
+    across = y * base.cos - x * base.sin;
+    ahead = x * base.cos + y * base.sin;
+  }
+  ahead.hi = max(ahead.hi, T(0x1p-1000));
+  const Dd<T> tangent = across / ahead;
+  // |tangent| < 2^-6.7, so terms from its seventh power on are below 2^-49, and plain doubles hold them.
+  const Dd<T> square = tangent * tangent;
+  const T z = square.hi;
+  const T tail =
+      z * fma(z, fma(z, fma(z, fma(z, T(-1.0 / 15), T(1.0 / 13)), T(-1.0 / 11)), T(1.0 / 9)), T(-1.0 / 7));
+  Dd<T> series = add_smaller(broadcast<T>(widen(1.0) / widen(5.0)), widen(tail));
+  series = add_smaller(broadcast<T>(widen(-1.0) / widen(3.0)), square * series);
+  const Dd<T> rest = add_smaller(tangent, (tangent * square) * series);
   return normalized(add_smaller(widen(whole), rest * broadcast<T>(degrees_per_radian())));
 }
 

@@ -99,7 +99,7 @@ struct Straddle {
     return (a_start.is_right() & a_end.is_left() & b_start.is_left() & b_end.is_right()) |
            (a_start.is_left() & a_end.is_right() & b_start.is_right() & b_end.is_left());
   }
-  GEOARC_INLINE MaskOf<T> grazes() const {
+  GEOARC_INLINE MaskOf<T> is_endpoint_case() const {
     return a_start.is_on() | a_end.is_on() | b_start.is_on() | b_end.is_on();
   }
   GEOARC_INLINE std::uint8_t ends_on_circle(int lane_index) const {

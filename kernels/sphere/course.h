@@ -38,19 +38,37 @@ struct EvenSteps {
   std::int8_t pole;  // +1 or -1 if the one vertex added is that pole.
 };
 
-// Requires an arc that is not is_drawn_well(). Uses no libm, so every back end takes the same steps.
+// Uses no libm, so every back end takes the same steps.
 class Course {
  public:
-  GEOARC_OUTLINE explicit Course(const Ends& ends) {
-    const LonLat from{wrap_degrees(ends.start.lon.hi), ends.start.lat.hi};
-    const LonLat to{wrap_degrees(ends.end.lon.hi), ends.end.lat.hi};
-    // Eastward, where the latitudes are equal: 180 and -180 must not tell the two ways apart.
-    const bool reversed = to.lat != from.lat ? to.lat < from.lat : is_westward(from.lon, to.lon);
-    const Arc<double> arc = exact_arc(reversed ? Ends{ends.end, ends.start} : ends);
-    const Vec3<Dd<double>> normal = arc.normal * (widen(1.0) / arc.sin);
-    const double arc_deg = atan2_degrees(arc.sin, dot(arc.start, arc.end)).hi;
-    whole_ = {rounded(arc.start), rounded(cross(normal, arc.start)), 0, arc_deg, arc_deg, 1, 0, reversed, 0};
-    axis_gap_ = abs(rounded(normal.z));
+  // Calls take(lane, Course) for these lanes, whose arcs ends_of(lane) must not be is_drawn_well().
+  template <class EndsOf, class Take>
+  static GEOARC_INLINE void for_lanes(unsigned lanes, const EndsOf& ends_of, const Take& take) {
+    Ends rising[kLanes];
+    unsigned reversed = 0;
+    for (int i = 0; i < kLanes; ++i) {
+      const Ends ends = ends_of((lanes >> i & 1U) != 0 ? i : lowest_bit(lanes));
+      const bool falls = is_falling(ends);
+      rising[i] = falls ? Ends{ends.end, ends.start} : ends;
+      reversed |= bits(falls) << i;
+    }
+    const auto in_lanes = [&](Position<double> Ends::*end) {
+      return Position<Lanes>{gather_dd<Lanes>([&](int i) { return &(rising[i].*end).lon; }),
+                             gather_dd<Lanes>([&](int i) { return &(rising[i].*end).lat; })};
+    };
+    const Arc<Lanes> arc = arc_between(in_lanes(&Ends::start), in_lanes(&Ends::end));
+    const Vec3<Dd<Lanes>> normal = arc.normal * (widen(Lanes(1.0)) / arc.sin);
+    const Lanes arc_deg = atan2_degrees(arc.sin, dot(arc.start, arc.end)).hi;
+    const Vec3<Lanes> start = rounded(arc.start);
+    const Vec3<Lanes> forward = rounded(cross(normal, arc.start));
+    const Lanes axis_gap = abs(rounded(normal.z));
+    for (; lanes != 0; lanes &= lanes - 1) {
+      const int i = lowest_bit(lanes);
+      const double degrees = lane(arc_deg, i);
+      take(i,
+           Course({lane(start, i), lane(forward, i), 0, degrees, degrees, 1, 0, (reversed >> i & 1U) != 0, 0},
+                  lane(axis_gap, i)));
+    }
   }
 
   // Calls visit(EvenSteps) for each stretch in turn: some 20 for a long arc, and under 1,000 near a pole.
@@ -96,9 +114,15 @@ class Course {
     double z, climb;
   };
 
-  static GEOARC_INLINE bool is_westward(double from_lon, double to_lon) {
-    const double step = wrap_degrees(to_lon - from_lon);
-    return abs(step) == 180 ? to_lon < from_lon : step < 0;
+  GEOARC_INLINE Course(const EvenSteps& whole, double axis_gap) : whole_(whole), axis_gap_(axis_gap) {}
+
+  // Westward, where the latitudes are equal: 180 and -180 must not tell the two ways apart.
+  static GEOARC_INLINE bool is_falling(const Ends& ends) {
+    if (ends.end.lat.hi != ends.start.lat.hi) return ends.end.lat.hi < ends.start.lat.hi;
+    const double from = wrap_degrees(ends.start.lon.hi);
+    const double to = wrap_degrees(ends.end.lon.hi);
+    const double step = wrap_degrees(to - from);
+    return abs(step) == 180 ? to < from : step < 0;
   }
 
   GEOARC_INLINE Height height_at(double degrees) const {

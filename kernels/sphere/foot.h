@@ -6,6 +6,14 @@
 namespace geoarc {
 inline namespace GEOARC_TARGET {
 
+// The same bits as Foot::degrees() has for a foot at this vertex.
+template <class T>
+GEOARC_OUTLINE Dd<T> degrees_to_vertex(const Vec3<Dd<T>>& point, const Vec3<Dd<T>>& vertex) {
+  const Vec3<Dd<T>> turn = cross(vertex, point);
+  const Dd<T> sine = sqrt(dot(turn, turn));
+  return atan2_degrees(select(sine.hi > kNoGap, sine, widen(T(0.0))), dot(vertex, point));
+}
+
 // The arc may have no length. Where its ends are equally near, as from its pole, the foot is its start.
 // A foot at a vertex has that vertex's own position, and the same distance on every arc that meets there.
 template <class T>

@@ -13,6 +13,9 @@ inline constexpr VertexIndex kBlockArcs = 16;
 
 inline namespace GEOARC_TARGET {
 
+// As stored. Other coordinates may name the same place: see same_point().
+GEOARC_INLINE bool is_identical(const LonLat& p, const LonLat& q) { return p.lon == q.lon && p.lat == q.lat; }
+
 // One part of a feature. Requires at least one vertex.
 struct Line {
   const LonLat* vertices;  // The whole layer's.

@@ -75,15 +75,21 @@ GEOARC_KERNEL Vec3<Dd<T>> unit_vector(const Position<T>& p) {
   return {normalized(lat.cos * lon.cos), normalized(lat.cos * lon.sin), lat.sin};
 }
 
-// Where a vector of any length points. What is no gap from the equator, a pole, or the meridians at
-// multiples of 90 is put on them, so that rounding noise never shows as 1e-31 or as -180 for 180.
+// What is no gap from the equator, a pole, or the meridians at multiples of 90 is put on them, so that
+// rounding noise never shows as 1e-31 or as -180 for 180.
 template <class T>
-GEOARC_KERNEL Position<T> position_of(const Vec3<Dd<T>>& direction) {
+GEOARC_INLINE Vec3<Dd<T>> without_noise(const Vec3<Dd<T>>& direction) {
   const T noise = manhattan_norm(rounded(direction)) * kNoGap;
   const Dd<T> zero = widen(T(0.0));
-  const Dd<T> x = select(abs(direction.x.hi) < noise, zero, direction.x);
-  const Dd<T> y = select(abs(direction.y.hi) < noise, zero, direction.y);
-  const Dd<T> z = select(abs(direction.z.hi) < noise, zero, direction.z);
+  return {select(abs(direction.x.hi) < noise, zero, direction.x),
+          select(abs(direction.y.hi) < noise, zero, direction.y),
+          select(abs(direction.z.hi) < noise, zero, direction.z)};
+}
+
+// Where a vector of any length points.
+template <class T>
+GEOARC_KERNEL Position<T> position_of(const Vec3<Dd<T>>& direction) {
+  const auto [x, y, z] = without_noise(direction);
   return {atan2_degrees(y, x), atan2_degrees(z, sqrt(x * x + y * y))};
 }
 

@@ -42,6 +42,10 @@ struct MeetingQuery {
   Sphere sphere;
 };
 
+// For a sphere with a flattening. kernels/ellipsoid/queries.h answers it.
+template <class Query>
+struct OnEllipsoid : Query {};
+
 inline namespace GEOARC_TARGET {
 
 template <class T>
@@ -114,14 +118,14 @@ GEOARC_INLINE void answer(const MeetingQuery& query, const Position<T>* at, int 
   const Arc<T> b = arc_between(at[2], at[3]);
   const Straddle<T> straddle(a, b);
   const unsigned crosses = bits(straddle.crosses());
-  const unsigned grazes = bits(straddle.grazes());
+  const unsigned endpoint_cases = bits(straddle.is_endpoint_case());
   const Position<T> crossing = crosses != 0 ? position_of(crossing_of(a, b, straddle.a_start)) : at[0];
   const T lon = angle_in(unit, crossing.lon);
   const T lat = angle_in(unit, crossing.lat);
   for (int i = 0; i < count; ++i) {
     const LonLat point{lane(lon, i), lane(lat, i)};
     out[i] = (crosses >> i & 1U) != 0 ? ArcMeeting{ArcMeeting::Kind::kCross, point, point} : ArcMeeting{};
-    if ((grazes >> i & 1U) == 0) continue;
+    if ((endpoint_cases >> i & 1U) == 0) continue;
     out[i] = meeting_at_ends({lane(at[0], i), lane(at[1], i)}, {lane(at[2], i), lane(at[3], i)},
                              straddle.ends_on_circle(i), unit);
   }
@@ -129,6 +133,12 @@ GEOARC_INLINE void answer(const MeetingQuery& query, const Position<T>* at, int 
 
 GEOARC_OUTLINE bool has_antipodal_ends(Position<double> from, Position<double> to) {
   return antipodal(from, to);
+}
+
+// As bits, the lanes in which no one arc joins two ends that are not antipodal. A sphere has none.
+template <class T, class Query>
+GEOARC_INLINE unsigned has_no_path(const Query& /*query*/, const Position<T>* /*ends*/) {
+  return 0;
 }
 
 // Point k of lane i is at address_of(k, i). Returns the lanes that are refused, as bits; if there are any,
@@ -153,6 +163,7 @@ GEOARC_INLINE unsigned ask(const Query& query, const AddressOf& address_of, int 
       const int i = lowest_bit(mirrored);
       if (has_antipodal_ends(lane(at[k - 1], i), lane(at[k], i))) refused |= 1U << i;
     }
+    refused |= has_no_path(query, at + k - 1);
   }
   if (refused == 0) answer(query, at, count, out);
   return refused;

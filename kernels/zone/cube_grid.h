@@ -1,5 +1,6 @@
-// A grid on the faces of a cube, where arcs are straight and cells convex. One closed path runs through all
-// cells in their order, from one corner of each to a corner of the next.
+// A grid on the faces of a cube, where arcs are straight and cells convex. Each cell has one corner of its
+// own, and a closed path joins those corners in the cells' order. The path's step from a cell's corner to the
+// next cell's runs along that cell's side, so it crosses only edges that touch the cell.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,8 @@ inline namespace GEOARC_TARGET {
 
 inline constexpr int kFaces = 6;
 
-// The cube stands askew, so that its corners and lines keep off those that maps are made of.
+// The cube stands askew, so that its grid avoids the poles, the equator and round meridians, where data has
+// its vertices. Meeting those would call for exact arithmetic.
 struct CubeAxes {
   Vec3<double> x{0.2857393168977651, 0.5123665351183329, 0.8098355243317206};
   Vec3<double> y{-0.9582544428320203, 0.16164705075176933, 0.23583607394957515};
@@ -30,6 +32,15 @@ GEOARC_INLINE Vec3<T> on_first_face(const Vec3<T>& point) {
 template <class T>
 GEOARC_INLINE Vec3<T> on_next_face(const Vec3<T>& point) {
   return {point.y, -point.z, point.x};
+}
+
+// The unit vector of a place on a face. Every call gives the same doubles, which count as exact.
+GEOARC_INLINE Vec3<double> cube_point(std::uint32_t face, double u, double v) {
+  Vec3<double> point{u, v, 1};
+  for (std::uint32_t next = face; next < kFaces; ++next) point = on_next_face(point);
+  const CubeAxes axes;
+  point = axes.x * point.x + axes.y * point.y + axes.z * point.z;
+  return point * (1 / norm(point));
 }
 
 template <class T>
@@ -52,7 +63,7 @@ GEOARC_INLINE FacePoint<T> face_point(const Vec3<T>& point) {
   return {face, best.x * scale, best.y * scale};
 }
 
-// A piece of an arc's chord, in a face's coordinates. It keeps whatever rounding could put in the piece.
+// A piece of an arc's chord, in a face's coordinates. Clipping errs on the long side, to allow for rounding.
 struct Chord {
   // Over twice what rough vectors and face_point() can move a chord and a point against each other.
   static constexpr double kSlack = 16 * kRoughError;
@@ -106,16 +117,12 @@ struct CubeGrid {
     for (int i = 0; i < kLanes; ++i) cells[i] = cell_at(cells[i], column[i], row[i]);
   }
 
-  // The unit vector where the path enters a cell. Every call gives the same doubles, which count as exact.
-  GEOARC_INLINE Vec3<double> gate(std::uint32_t cell) const {
+  // The cell's own corner, where the path enters it. That of cell_count() is cell 0's again.
+  GEOARC_INLINE Vec3<double> corner(std::uint32_t cell) const {
     const std::uint32_t face = cell / side / side % kFaces;
     const std::uint32_t column = cell / side % side;
     const std::uint32_t step = cell % side;
-    Vec3<double> point{u_cuts(face)[column], v_cuts(face)[column % 2 == 0 ? step : side - step], 1};
-    for (std::uint32_t next = face; next < kFaces; ++next) point = on_next_face(point);
-    const CubeAxes axes;
-    point = axes.x * point.x + axes.y * point.y + axes.z * point.z;
-    return point * (1 / norm(point));
+    return cube_point(face, u_cuts(face)[column], v_cuts(face)[column % 2 == 0 ? step : side - step]);
   }
 
   // Calls visit(first cell, count) for all cells that the arc between two rough vectors may touch, each once.

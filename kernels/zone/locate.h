@@ -1,20 +1,20 @@
-// Which polygons hold a point: those that hold its cell's gate, but for the edges crossed on the way from
-// there.
+// Which polygons hold a point. The grid lists those that hold its cell's corner, and each edge between the
+// corner and the point toggles its polygon between holding it and not.
 #pragma once
 
-#include "engine/src/clip_jobs.h"
 #include "kernels/contact/meeting.h"
 #include "kernels/zone/cube_grid.h"
-#include "kernels/zone/nudge.h"
+#include "kernels/zone/perturbation.h"
 
 namespace geoarc {
 inline namespace GEOARC_TARGET {
 
-enum class Verdict : std::uint8_t { kMisses, kCrosses, kUnsure };
+enum class CrossingTest : std::uint8_t { kMisses, kCrosses, kUnsure };
 
-// For rough vectors. It is sure only if no end of one arc is on the other.
-GEOARC_INLINE Verdict rough_verdict(const Vec3<double>& from, const Vec3<double>& to,
-                                    const Vec3<double>* edge) {
+// Whether the path between two rough vectors crosses the edge from edge[0] to edge[1]. It is unsure whenever
+// an end of one is on the other.
+GEOARC_INLINE CrossingTest rough_crossing_test(const Vec3<double>& from, const Vec3<double>& to,
+                                               const Vec3<double>* edge) {
   const Vec3<double> way = to - from;
   const Vec3<double> start = edge[0] - from;
   const Vec3<double> end = edge[1] - from;
@@ -29,60 +29,71 @@ GEOARC_INLINE Verdict rough_verdict(const Vec3<double>& from, const Vec3<double>
   // They cross if these four have one sign: start_left, -end_left, -from_left and to_left.
   const double least = min(min(start_left, -end_left), min(-from_left, to_left));
   const double most = max(max(start_left, -end_left), max(-from_left, to_left));
-  if (least < -tolerance && most > tolerance) return Verdict::kMisses;
-  return least > tolerance || most < -tolerance ? Verdict::kCrosses : Verdict::kUnsure;
+  if (least < -tolerance && most > tolerance) return CrossingTest::kMisses;
+  return least > tolerance || most < -tolerance ? CrossingTest::kCrosses : CrossingTest::kUnsure;
 }
 
-GEOARC_INLINE Vec3<Dd<double>> widen_vector(const Vec3<double>& point) {
-  return {widen(point.x), widen(point.y), widen(point.z)};
+// The same question for a path from a cell's corner, answered exactly.
+GEOARC_OUTLINE bool path_crosses(const Vec3<double>& corner, const Vec3<Dd<double>>& to, const Ends& edge) {
+  if (same_point(edge.start, edge.end)) return false;
+  const Vec3<Dd<double>> from = widen_vector(corner);
+  const Vec3<Dd<double>> normal = cross(from, to - from);
+  return crosses_once_perturbed({from, to, normal, norm(normal)}, exact_arc(edge));
 }
 
-struct Borders {
+enum class Holders : std::uint8_t {
+  kZones,              // Each zone that holds the point, on its boundary too.
+  kPolygonOfEachZone,  // The first such polygon of each of those zones.
+  kPerturbedPolygons   // Every polygon that holds the point once it is perturbed, and so on no boundary.
+};
+
+// For a path that ends at an input point. It stays unsure for a point on the edge, if the boundary is wanted.
+GEOARC_INLINE CrossingTest exact_crossing_test(const Vec3<double>& corner, const Position<double>& point,
+                                               const Ends& edge, Holders wanted) {
+  Site site = Site::kStart;
+  if (wanted != Holders::kPerturbedPolygons && find_site(point, edge, site)) return CrossingTest::kUnsure;
+  return path_crosses(corner, exact_arc({point, point}).start, edge) ? CrossingTest::kCrosses
+                                                                     : CrossingTest::kMisses;
+}
+
+// A polygon goes by the number of its first ring. These two numbers are no polygon's.
+inline constexpr std::uint32_t kNoPolygon = 0xffffffff;
+inline constexpr std::uint32_t kAskEntries = 0xfffffffe;
+
+struct RingOwner {
+  std::uint32_t polygon;  // kNoPolygon for a part that is a line.
+  std::uint32_t zone;
+};
+
+struct ZoneEdges {
   LinesView rings;
   const Vec3<double>* rough;  // One for each vertex.
-  const RingOwner* owners;
+  const RingOwner* owners;    // One for each ring.
 
   GEOARC_INLINE Ends ends(VertexIndex edge) const {
     return {position(rings.vertices[edge], rings.unit), position(rings.vertices[edge + 1], rings.unit)};
   }
-
-  GEOARC_OUTLINE bool is_crossed(VertexIndex edge, const Vec3<double>& gate,
-                                 const Vec3<Dd<double>>& to) const {
-    const Ends edge_ends = ends(edge);
-    if (same_point(edge_ends.start, edge_ends.end)) return false;
-    const Vec3<Dd<double>> from = widen_vector(gate);
-    const Vec3<Dd<double>> normal = cross(from, to - from);
-    return crosses_once_nudged({from, to, normal, norm(normal)}, exact_arc(edge_ends));
-  }
 };
 
-// An edge that may touch a cell, or kNoVertex for a polygon that holds the cell's gate.
+// An edge that may touch a cell, or kNoVertex for a polygon that holds the cell's corner.
 struct alignas(8) CellEntry {
   std::uint32_t polygon;
   VertexIndex edge;
 };
 
-// Beside a polygon, these say what holds a point.
-inline constexpr std::uint32_t kNoPolygon = 0xffffffff;
-inline constexpr std::uint32_t kAskEntries = 0xfffffffe;
-
-enum class Holders : std::uint8_t {
-  kZones,          // One polygon of each zone that holds the point, on its boundary too.
-  kNudgedPolygons  // Every polygon that holds the point once it is nudged.
-};
-
 struct ZoneGridView {
-  Borders borders;
+  ZoneEdges edges;
   CubeGrid grid;
-  const std::uint32_t* answers;  // For each cell, what holds all its points.
+  // For each cell, the one polygon that holds all of it; kNoPolygon if none meets it; else kAskEntries.
+  const std::uint32_t* answers;
   const std::uint64_t* first_entries;
   const CellEntry* entries;  // By cell, then by polygon.
 
-  // Calls found(polygon) in rising order.
+  // Calls found(polygon, whether the point is on its boundary), in rising order of polygons.
   template <class Found>
   GEOARC_INLINE void find_holders(const Position<double>& point, const Vec3<double>& rough,
                                   std::uint32_t cell, Holders wanted, const Found& found) const {
-    const Vec3<double> gate = grid.gate(cell);
+    const Vec3<double> corner = grid.corner(cell);
     const CellEntry* const end = entries + first_entries[cell + 1];
     std::uint32_t last_zone = kNoPolygon;
     for (const CellEntry* entry = entries + first_entries[cell]; entry != end;) {
@@ -90,28 +101,48 @@ struct ZoneGridView {
       bool inside = false;
       bool on_boundary = false;
       for (; entry != end && entry->polygon == polygon; ++entry) {
-        Verdict verdict = entry->edge == kNoVertex ? Verdict::kCrosses
-                                                   : rough_verdict(gate, rough, borders.rough + entry->edge);
-        if (verdict == Verdict::kUnsure && !on_boundary)
-          verdict = exact_verdict(entry->edge, gate, point, wanted);
-        inside ^= verdict == Verdict::kCrosses;
-        on_boundary |= verdict == Verdict::kUnsure;
+        CrossingTest test = entry->edge == kNoVertex
+                                ? CrossingTest::kCrosses
+                                : rough_crossing_test(corner, rough, edges.rough + entry->edge);
+        if (test == CrossingTest::kUnsure && !on_boundary)
+          test = test_exactly(entry->edge, corner, point, wanted);
+        inside ^= test == CrossingTest::kCrosses;
+        on_boundary |= test == CrossingTest::kUnsure;
       }
       if (!inside && !on_boundary) continue;
-      const std::uint32_t zone = borders.owners[polygon].zone;
-      if (wanted == Holders::kNudgedPolygons || zone != last_zone) found(polygon);
+      const std::uint32_t zone = edges.owners[polygon].zone;
+      if (wanted == Holders::kPerturbedPolygons || zone != last_zone) found(polygon, on_boundary);
       last_zone = zone;
     }
   }
 
  private:
-  // Stays unsure for a point on the edge, where that counts.
-  GEOARC_OUTLINE Verdict exact_verdict(VertexIndex edge, const Vec3<double>& gate,
-                                       const Position<double>& point, Holders wanted) const {
-    Site site = Site::kStart;
-    if (wanted == Holders::kZones && find_site(point, borders.ends(edge), site)) return Verdict::kUnsure;
-    return borders.is_crossed(edge, gate, exact_arc({point, point}).start) ? Verdict::kCrosses
-                                                                           : Verdict::kMisses;
+  // Keeps the loading of the edge's ends out of the loop above, which seldom needs them.
+  GEOARC_OUTLINE CrossingTest test_exactly(VertexIndex edge, const Vec3<double>& corner,
+                                           const Position<double>& point, Holders wanted) const {
+    return exact_crossing_test(corner, point, edges.ends(edge), wanted);
+  }
+};
+
+// A lane group of points, each with its cell. One that is out of range gets some cell.
+struct PointsInCells {
+  Lanes lon, lat;
+  Vec3<Lanes> rough;
+  std::uint32_t cells[kLanes];
+  AngleUnit unit;
+
+  GEOARC_INLINE PointsInCells(const CubeGrid& grid, const LonLat* points, AngleUnit points_unit,
+                              const LaneGroup& group)
+      : unit(points_unit) {
+    gather_pairs([&](int i) { return &points[group.item(i)].lon; }, lon, lat);
+    rough = rough_vector(lon, lat, unit);
+    grid.find_cells(face_point(rough), cells);
+  }
+
+  template <class Found>
+  GEOARC_INLINE void find_holders(const ZoneGridView& zones, int i, Holders wanted,
+                                  const Found& found) const {
+    zones.find_holders(position(lane(lon, i), lane(lat, i), unit), lane(rough, i), cells[i], wanted, found);
   }
 };
 

@@ -23,6 +23,22 @@ class BinVerb : public Cli {
   }
 };
 
+TEST_F(BinVerb, WritesCellsThatReadBackAsThemselves) {
+  EXPECT_THAT(table("geoarc intersect lines.csv --bin 0.1 --geometry cell").texts("WKT"),
+              ElementsAre("MULTIPOLYGON (((1 0,1.1 0,1.1 0.1,1 0.1,1 0)))"));
+  // Some are so near a parallel that an arc between the cell's corners would pass on their other side.
+  folder.write("places.csv",
+               "lon,lat\n5,60.0001\n5,59.9999\n5,-60.0001\n179.95,89.99\n-179.95,-89.99\n"
+               "-100.03,0.01\n100.03,-0.01\n");
+  for (const std::string side : {"0.1", "30", "7", "100", "179.9999999", "180"}) {
+    ASSERT_EQ(run("geoarc bin places.csv --geometry cell --overwrite -o cells.gpkg --cell " + side).status,
+              0);
+    EXPECT_EQ(table("geoarc clip places.csv cells.gpkg --total").numbers("visits"),
+              table("geoarc bin places.csv --cell " + side).numbers("count"))
+        << side;
+  }
+}
+
 TEST_F(BinVerb, CountsPointsAndSumsValues) {
   EXPECT_EQ(run("geoarc bin points.csv --cell 0.1").out,
             "lon,lat,count\n-179.95,-4.95,1\n179.95,-4.95,1\n0.35,0.75,4\n");
@@ -86,6 +102,7 @@ TEST_F(BinVerb, ExplainsWhatItRefuses) {
       {"bin points.csv --cell 1 --show mean -o a.png", 2, "no 'mean'"},
       {"bin points.csv --cell 1 --values depth", 2, "--value COLUMN"},
       {"bin points.csv --cell 0.001 --bbox -180,-90,180,90 -o a.tif", 1, "--cell 0.01"},
+      {"intersect lines.csv --geometry cell", 2, "needs --bin"},
       {"intersect lines.csv --per-km2", 2, "need --bin"},
       {"intersect lines.csv --bin 1 --count", 2, "--count"},
   };

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -71,10 +72,12 @@ pid_t Cli::start(const std::string& command) const {
 
 Outcome Cli::wait_for(pid_t process) const {
   int status = 0;
-  waitpid(process, &status, 0);
+  rusage usage{};
+  wait4(process, &status, 0, &usage);
   return {.status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status),
           .out = streams_.read("out"),
-          .err = streams_.read("err")};
+          .err = streams_.read("err"),
+          .peak_kb = usage.ru_maxrss};
 }
 
 void Cli::write_wkt(const std::string& name, const std::vector<std::string>& geometries) const {

@@ -26,6 +26,7 @@ struct Outcome {
   int status = 0;  // The exit status, or minus the signal that ended it.
   std::string out;
   std::string err;
+  long peak_kb = 0;  // Resident, of its largest process.
 };
 
 class Cli : public testing::Test {

@@ -66,7 +66,7 @@ TEST_F(CommandLine, FaultsHaveTheirStatusAndNameTheirCause) {
   } cases[] = {
       {"", 2, "Usage"},
       {"cross a.csv", 2, "'cross' is not a verb"},
-      {"intersect", 2, "required"},
+      {"intersect", 2, "the input A is missing"},
       {"intersect a.csv ''", 2, "empty"},
       {"intersect a.csv a.csv a.csv", 2, "quote their glob"},
       {"intersect a.csv --frobnicate", 2, "--frobnicate"},
@@ -80,7 +80,7 @@ TEST_F(CommandLine, FaultsHaveTheirStatusAndNameTheirCause) {
       {"intersect a.csv --max-dt 5min", 2, "--time"},
       {"intersect a.csv -o out.xyzzy", 2, "out.xyzzy"},
       {"intersect a.csv --map map.jpg", 2, ".png"},
-      {"nearest a.csv a.csv --a-track-id id", 2, "must be points"},
+      {"on-arc a.csv a.csv --a-track-id id", 2, "must be points"},
       {"bin a.csv --cell 1 --value depth", 1, "--value 'depth' names no column"},
       {"intersect missing.csv", 1, "missing.csv"},
       {"intersect a.csv bad.csv -o out.csv", 1, "bad.csv"},
@@ -121,7 +121,7 @@ TEST_F(CommandLine, AFormatThatWouldDropRowsIsRefusedBeforeReading) {
 TEST_F(CommandLine, TheSummaryGoesToStandardError) {
   write_grid(40);
   const Outcome outcome = run("geoarc intersect grid.csv --device cpu --timing");
-  EXPECT_THAT(outcome.err, AllOf(HasSubstr("grid.csv: 80 features, 80 arcs"), HasSubstr("1,600 cross"),
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("Read grid.csv (80 lines)"), HasSubstr("1,600 cross"),
                                  HasSubstr("CPU"), HasSubstr("\nwrite ")));
   const Outcome quiet = run("geoarc intersect grid.csv -q -j 1");
   EXPECT_EQ(quiet.err, "");

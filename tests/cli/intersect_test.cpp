@@ -98,23 +98,13 @@ TEST_F(IntersectVerb, InterpolatesAlongTracks) {
   const Outcome outcome = run(command);
   const Csv rows(outcome.out);
   EXPECT_THAT(rows.texts("a_track"), ElementsAre("Ada"));
-  EXPECT_THAT(rows.texts("a_time"), ElementsAre("2020-01-01T00:10:00Z"));
-  EXPECT_THAT(rows.texts("b_time"), ElementsAre("2020-01-01T01:05:00Z"));
+  EXPECT_THAT(rows.texts("a_time"), ElementsAre("2020-01-01T00:10:00.000000Z"));
+  EXPECT_THAT(rows.texts("b_time"), ElementsAre("2020-01-01T01:05:00.000000Z"));
   EXPECT_THAT(rows.numbers("dt"), ElementsAre(3300));
   EXPECT_THAT(rows.numbers("b_depth"), ElementsAre(DoubleEq(150)));
   EXPECT_THAT(outcome.err, HasSubstr("b_depth less a_depth at 1 crossing: mean 130, RMS 130"));
   EXPECT_EQ(table(command + " --max-dt 1h").rows.size(), 1U);
   EXPECT_EQ(table(command + " --max-dt 54min").rows.size(), 0U);
-}
-
-TEST_F(IntersectVerb, CountsTheRowsOnLongSteps) {
-  std::string fixes = "lon,lat\n";
-  for (int i = 0; i < 200; ++i) fixes.append(std::to_string(i * 0.001)).append(",0\n");
-  folder.write("survey.csv", fixes + "9,0\n");
-  write_wkt("cables.csv",
-            {"LINESTRING (0.0505 -1,0.0505 1)", "LINESTRING (3 -1,3 1)", "LINESTRING (4 -1,4 1)"});
-  EXPECT_THAT(run("geoarc intersect cables.csv survey.csv --single-track").err,
-              HasSubstr("long steps: 2 of 3 rows"));
 }
 
 TEST_F(IntersectVerb, NamesTheFilesOfAGlob) {

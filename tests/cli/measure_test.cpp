@@ -48,8 +48,8 @@ TEST_F(LengthVerb, GivesRowsOrATotal) {
   EXPECT_EQ(run("geoarc length a.csv --ellipsoid flat").status, 2);
 }
 
-TEST_F(LengthVerb, RefusesAnArcFromPoleToPole) {
-  write_wkt("a.csv", {"LINESTRING (0 90,0 -90)"});
+TEST_F(LengthVerb, RefusesAnArcFromPoleToPoleOnNoOneMeridian) {
+  write_wkt("a.csv", {"LINESTRING (0 90,1 -90)"});
   const Outcome outcome = run("geoarc length a.csv");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("a.csv"), HasSubstr("antipodal")));

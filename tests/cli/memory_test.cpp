@@ -1,5 +1,6 @@
 #include <sys/stat.h>
 
+#include <cmath>
 #include <csignal>
 #include <fstream>
 #include <iterator>
@@ -54,6 +55,26 @@ TEST_F(MemoryOption, GivesTheSameBytesAndLeavesNothing) {
     EXPECT_TRUE(spilled.out == whole.out) << command;
   }
   EXPECT_THAT(temporary.names(), IsEmpty());
+}
+
+// On a busy machine spilled pages may pile up for a moment, so the bound is not the cap itself.
+TEST_F(MemoryOption, SpillsTheCopiesOfOneHugeFeature) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer has a heap of its own";
+#endif
+  constexpr int kVertices = 1'000'000;
+  std::ofstream ring(folder.path("ring.csv"));
+  ring << "WKT\n\"POLYGON ((20 0";
+  for (int vertex = 1; vertex < kVertices; ++vertex) {
+    const double angle = 6.28 * vertex / kVertices;
+    ring << ',' << std::to_string(20 * std::cos(angle)) << ' ' << std::to_string(20 * std::sin(angle));
+  }
+  ring << ",20 0))\"\n" << std::flush;
+  const Outcome whole = run("geoarc densify ring.csv -o whole.csv");
+  const Outcome capped =
+      run("geoarc densify ring.csv -o capped.csv --memory 128M && cmp whole.csv capped.csv");
+  EXPECT_EQ(capped.status, 0) << capped.err;
+  EXPECT_LT(capped.peak_kb, whole.peak_kb * 3 / 4);
 }
 
 TEST_F(MemoryOption, NamesAMissingFolderOnlyWhenItIsNeeded) {

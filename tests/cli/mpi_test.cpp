@@ -33,7 +33,7 @@ int count_of(const std::string& text, const std::string& part) {
   return count;
 }
 
-std::string without_time(const std::string& summary) { return summary.substr(0, summary.find("Took ")); }
+std::string without_time(const std::string& summary) { return summary.substr(0, summary.rfind(" in ")); }
 
 class Mpi : public Cli {
  protected:
@@ -100,7 +100,7 @@ class Mpi : public Cli {
     const Outcome outcome = run(command);
     EXPECT_EQ(outcome.status, 0) << command << '\n' << outcome.err;
     std::vector<std::string> results = {without_time(outcome.err), outcome.out};
-    for (const char* name : {"out.csv", "out.fgb", "out.geojson", "out.tif", "map.png"}) {
+    for (const char* name : {"out.csv", "out.fgb", "out.geojson", "out.tif", "out.nc", "map.png"}) {
       if (!std::filesystem::exists(folder.path(name))) continue;
       results.push_back(folder.read(name));
       std::filesystem::remove(folder.path(name));
@@ -140,13 +140,14 @@ TEST_P(MpiVerb, GivesTheBytesOfAPlainRun) {
 }
 
 std::vector<Case> cases() {
-  const std::string ships = " --track-id ship --time time --time-unit s";
+  const std::string ships = " --track-id ship --time time --time-unit s --max-gap none";
   return {
       {"Self", "intersect lines.csv --measures --fields name", {1, 2, 3}, "overlap"},
       {"TwoLayers", "intersect lines.csv zones.csv --fields name -o out.fgb --map map.png", {2}, "PNG"},
       {"Overlaps", "intersect lines.csv --geometry line -o out.geojson", {3}, "LineString"},
       {"Tracks",
-       "intersect fixes.csv --track-id ship --time time --time-unit s --values depth --max-dt 100",
+       "intersect fixes.csv --track-id ship --time time --time-unit s --values depth --max-dt 100 --max-gap "
+       "none",
        {2},
        "cross"},
       {"TracksInShares",
@@ -154,24 +155,43 @@ std::vector<Case> cases() {
        {1, 3},
        "day1.csv"},
       {"TracksAgainstTracks",
-       "intersect day1.csv day0.csv --values depth --max-dt 90 --max-gap 300km" + ships,
+       "intersect day1.csv day0.csv --values depth --max-dt 90 --b-max-gap 300km" + ships,
        {2},
        "cross"},
       {"TrackVisits", "clip 'day?.csv' zones.csv -o out.fgb" + ships, {2}, "fgb"},
       {"DensifyTracks", "densify 'day?.csv' --edge-error 1km" + ships, {3}, "LINESTRING"},
+      {"TracksWhile", "split 'day?.csv' zones.csv --while 'depth > 2'" + ships, {3}, "duration"},
+      {"HoursInCells",
+       "bin 'day?.csv' --cell 0.05 --geometry cell --while 'depth > 2'" + ships,
+       {3},
+       "duration"},
+      {"HoursOutside", "clip 'day?.csv' zones.csv --outside --total" + ships, {3}, "duration"},
+      {"SplitSelf", "split lines.csv --edge-error 9km", {2, 3}, "LINESTRING"},
+      {"PointsOutside", "clip fixes.csv zones.csv --outside"},
       {"Count", "intersect lines.csv --count"},
       {"Grid", "intersect lines.csv zones.csv --bin 1", {2}},
       {"Nothing", "intersect empty.csv lines.csv", {2}, "kind"},
       {"Visits", "clip lines.csv zones.csv -o out.fgb", {2, 3}, "outside"},
+      {"Groups", "clip lines.csv zones.csv --by a_name,entry_from", {3}, "outside"},
+      {"OwnRows", "nearest fixes.csv lines.csv --within 3km --annotate", {3}, "r_lon"},
       {"VisitTotals", "clip lines.csv zones.csv --total"},
       {"PointsInZones", "clip groups.csv zones.csv", {2}},
       {"PointTotals", "clip fixes.csv zones.csv --total"},
       {"Nearest", "nearest fixes.csv lines.csv --within 3km -o out.csv"},
+      {"Neighbours", "nearest fixes.csv -k 3"},
+      {"NeighboursOfLines", "nearest lines.csv zones.csv -k 2"},
+      {"Passes", "near lines.csv zones.csv --within 30km --geometry line", {2, 3}, "LINESTRING"},
+      {"Encounters", "near 'day?.csv' --within 2km --values depth" + ships, {3}, "day1.csv"},
+      {"PassesCounted", "near fixes.csv lines.csv --within 30km --count", {2}},
       {"OnArc", "on-arc fixes.csv lines.csv --tolerance 2km"},
       {"Length", "length lines.csv"},
       {"TotalLength", "length lines.csv --total", {2}},
       {"Densify", "densify mixed.csv --edge-error 1km", {3}, "POLYGON"},
       {"DensifyPoints", "densify groups.csv", {2}, "MULTIPOINT"},
+      {"Areas", "area grid:20 --where 'fid > 30'"},
+      {"Pieces", "overlay zones.csv grid:2 --edge-error 1km -o out.fgb --map map.png", {3}, "PNG"},
+      {"CoveredTotals", "overlay grid:3 zones.csv --total", {2}},
+      {"Weights", "overlay grid:20 grid:15 -o out.nc", {3}, "NCAR-CSM"},
       {"BinLines", "bin lines.csv --cell 0.5 -o out.tif", {3}, "II*"},
       {"BinValues", "bin fixes.csv --cell 4 --value depth", {2}, "mean"},
       {"ReadInShares", "intersect one.shp zones.csv --measures", {2, 3}, "overlap"},
@@ -197,6 +217,77 @@ std::vector<Case> cases() {
 INSTANTIATE_TEST_SUITE_P(, MpiVerb, testing::ValuesIn(cases()),
                          [](const auto& job) { return job.param.name; });
 
+// Walks on a lattice in short steps, which stay, turn back, overlap and close. There are enough of them that
+// ranges of time or latitude have few arcs in common.
+class MpiHalo : public Mpi, public testing::WithParamInterface<Case> {
+ protected:
+  void SetUp() override {
+    Mpi::SetUp();
+    std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed)
+    const auto step = [&] { return static_cast<int>(random() % 3) - 1; };
+    std::array<std::string, 2> fixes = {"ship,time,lon,lat,depth\n", "ship,time,lon,lat,depth\n"};
+    std::string lines = "name,WKT\n";
+    for (int ship = 0; ship < 150; ++ship) {
+      int east = static_cast<int>(random() % 6);
+      int north = static_cast<int>(random() % 300);
+      std::vector<std::string> places;
+      for (int fix = 0, time = 0; fix < 70; ++fix, time += static_cast<int>(random() % 4) * 10) {
+        const int gap = fix == 40 && ship % 3 == 0 ? 5 : 0;
+        east = std::clamp(east + step() * step(), 0, 6);
+        north += step() * step() + gap;
+        places.push_back(std::to_string(180 + (east - 3) / 64.0) + " " + std::to_string(north / 64.0));
+        std::string place = places.back();
+        std::ranges::replace(place, ' ', ',');
+        fixes[ship > 80 || fix > 60] += std::to_string(ship) + "," + std::to_string(time) + "," + place +
+                                        "," + std::to_string(fix % 9) + "\n";
+      }
+      lines += "n" + std::to_string(ship) + ",\"MULTILINESTRING ((" + places[0];
+      for (std::size_t fix = 1; fix < places.size(); ++fix)
+        lines += (fix == 30 ? "," + places[0] + "),(" : ",") + places[fix];
+      lines += "))\"\n";
+    }
+    folder.write("fleet0.csv", fixes[0]);
+    folder.write("fleet1.csv", fixes[1]);
+    folder.write("walks.csv", lines);
+  }
+};
+
+TEST_P(MpiHalo, GivesTheBytesOfAPlainRunWithoutHoldingAll) {
+  const std::string command = "geoarc " + GetParam().arguments;
+  const std::vector<std::string> plain = results_of(command);
+  ASSERT_THAT(plain.back(), HasSubstr(GetParam().in_result));
+  ASSERT_GT(count_of(plain.back(), "\n"), 100);
+  const Outcome shared = run(mpirun(GetParam().ranks.front()) + command + " --timing");
+  EXPECT_EQ(without_time(shared.err.substr(0, shared.err.find(" ranks\n"))), plain.front());
+  EXPECT_TRUE(shared.out == plain.back());
+  EXPECT_THAT(shared.err, testing::AllOf(HasSubstr("find halos"), Not(HasSubstr("read all"))));
+}
+
+std::vector<Case> halo_cases() {
+  const std::string fleet = " 'fleet?.csv' --track-id ship --time time --time-unit s --max-gap 7km";
+  return {
+      {"Encounters", "near" + fleet + " --within 2km --values depth --fields depth", {3}, "fleet1.csv"},
+      {"WithinSomeSeconds", "near" + fleet + " --within 0 --max-dt 15 --while 'depth > 1'", {2}},
+      {"OnEllipsoid", "near" + fleet + " --within 1km --ellipsoid WGS84 --geometry line", {3}, "LINESTRING"},
+      {"AtAnyTime", "near" + fleet + " --within 1km --max-dt any --by a_fid", {3}},
+      {"Points", "near fleet0.csv --within 1km --annotate", {3}},
+      {"Tracks", "intersect" + fleet + " --values depth --fields depth", {4}, "overlap"},
+      {"Rings", "intersect walks.csv --fields name", {3}, "overlap"},
+      {"Overlaps", "intersect walks.csv --pairs between --geometry line", {2}, "LINESTRING"},
+  };
+}
+
+INSTANTIATE_TEST_SUITE_P(, MpiHalo, testing::ValuesIn(halo_cases()),
+                         [](const auto& job) { return job.param.name; });
+
+TEST_F(Mpi, ASecondRunInOneLaunchSaysWhyItCannot) {
+  const Outcome outcome =
+      run(mpirun(2) + "sh -c 'geoarc length lines.csv -o one.csv && geoarc length lines.csv -o two.csv'");
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("MPI can start only once"));
+  EXPECT_EQ(folder.read("one.csv"), run("geoarc length lines.csv").out);
+}
+
 TEST_F(Mpi, EveryRankWorksAndReports) {
   const std::string report = run(mpirun(3) + "geoarc intersect lines.csv --count --timing").err;
   EXPECT_THAT(report, HasSubstr("on 3 ranks"));
@@ -218,7 +309,7 @@ TEST_F(Mpi, AFailureOfOneRankEndsAll) {
 TEST_F(Mpi, RanksReadOnlyTheirShares) {
   write_shapefiles();
   ASSERT_EQ(run("geoarc densify lines.csv --edge-error 999km -o lines.gpkg").status, 0);
-  for (const char* job : {"intersect one.shp zones.csv --count", "intersect one.shp --count --memory 8K",
+  for (const char* job : {"intersect one.shp zones.csv --count --edges arc", "clip one.shp zones.csv",
                           "length lines.csv", "length lines.gpkg"}) {
     const std::string report = run(mpirun(2) + "geoarc " + job + " --timing").err;
     const auto read_by = [&](const std::string& rank) {
@@ -244,10 +335,10 @@ TEST_F(Mpi, ABadFeatureThatOneRankReadsEndsAll) {
 
 TEST_F(Mpi, RanksShareTracksAndTheirFaults) {
   const std::string command =
-      "geoarc intersect 'day?.csv' --track-id ship --time time --time-unit s --max-dt 9 ";
+      "geoarc length 'day?.csv' --track-id ship --time time --time-unit s --max-gap none ";
   const std::string report = run(mpirun(2) + command + "--memory 8K --timing").err;
-  EXPECT_THAT(report, HasSubstr("21 tracks, "));
-  EXPECT_THAT(report, HasSubstr("On the tracks' long steps"));
+  EXPECT_THAT(report, HasSubstr("21 tracks in"));
+  EXPECT_THAT(run(mpirun(2) + "geoarc length 'day?.csv' --track-id ship").err, HasSubstr("--max-gap none"));
   EXPECT_THAT(report, Not(HasSubstr("read 21 features")));
   folder.write("day1.csv", folder.read("day1.csv") + "3,1,0,95,1\n");
   const std::string message = run(command).err;

@@ -40,12 +40,17 @@ TEST_F(NearestVerb, TakesPointsAndMultipoints) {
   EXPECT_THAT(rows.texts("distance"), testing::Each(kDegreeM));
 }
 
-TEST_F(NearestVerb, SaysThatPolygonsAreMeasuredToTheirRings) {
+TEST_F(NearestVerb, FindsNoDistanceInsideAPolygonUnlessAskedForItsRings) {
   write_wkt("zone.csv", {"POLYGON ((-20 -20,20 -20,20 20,-20 20,-20 -20),(0 0,0 -5,5 0,0 0))"});
-  const Outcome outcome = run("geoarc nearest points.csv zone.csv");
-  EXPECT_THAT(Csv(outcome.out).numbers("b_part"), ElementsAre(1, 1, 0));
-  EXPECT_THAT(outcome.err, HasSubstr("to their rings"));
-  EXPECT_THAT(run("geoarc nearest points.csv lines.csv").err, Not(HasSubstr("rings")));
+  folder.write("three.csv", "lon,lat\n1,1\n1,-1\n21,0\n");
+  const Csv rows = table("geoarc nearest three.csv zone.csv");
+  EXPECT_THAT(rows.texts("b_fid"), testing::Each("1"));
+  EXPECT_THAT(rows.texts("b_part"), ElementsAre("", "1", "0"));
+  EXPECT_THAT(rows.texts("distance"), ElementsAre("0", Not("0"), kDegreeM));
+  EXPECT_EQ(rows.texts("lon")[0] + rows.texts("lat")[0] + rows.texts("side")[0], "11");
+  const Csv to_rings = table("geoarc nearest three.csv zone.csv --boundary");
+  EXPECT_THAT(to_rings.texts("b_part"), ElementsAre("1", "1", "0"));
+  EXPECT_EQ(to_rings.texts("distance")[0], kDegreeM);
 }
 
 TEST_F(NearestVerb, InterpolatesATrack) {
@@ -53,12 +58,47 @@ TEST_F(NearestVerb, InterpolatesATrack) {
   folder.write("ship.csv",
                "id,lon,lat,t,depth\nx,0,0,2020-01-01T00:00:00Z,100\nx,4,0,2020-01-01T04:00:00Z,500\n");
   const Csv rows = table("geoarc nearest buoy.csv ship.csv --track-id id --time t --values depth");
-  EXPECT_THAT(rows.texts("a_time"), ElementsAre("2020-01-01T00:00:00Z"));
-  EXPECT_THAT(rows.texts("b_time"), ElementsAre("2020-01-01T01:00:00Z"));
+  EXPECT_THAT(rows.texts("a_time"), ElementsAre("2020-01-01T00:00:00.000000Z"));
+  EXPECT_THAT(rows.texts("b_time"), ElementsAre("2020-01-01T01:00:00.000000Z"));
   EXPECT_THAT(rows.numbers("dt"), ElementsAre(3600));
   EXPECT_THAT(rows.numbers("a_depth"), ElementsAre(7));
   EXPECT_THAT(rows.numbers("b_depth"), ElementsAre(200));
   EXPECT_THAT(rows.texts("b_track"), ElementsAre("x"));
+}
+
+TEST_F(NearestVerb, RanksTheNeighboursWithinOneInput) {
+  const Csv rows = table("geoarc nearest points.csv -k 5 --within 1000km --fields name");
+  EXPECT_THAT(rows.texts("b_name"), ElementsAre("on", "north", ""));
+  EXPECT_THAT(rows.texts("rank"), ElementsAre("1", "1", ""));
+  EXPECT_THAT(table("geoarc nearest points.csv -k2").numbers("b_fid"), ElementsAre(2, 3, 1, 3, 2, 1));
+  EXPECT_THAT(table("geoarc nearest points.csv -k1").numbers("rank"), ElementsAre(1, 1, 1));
+  write_wkt("gap.csv", {"POINT EMPTY", "POINT (0 0)", "POINT (0 1)"});
+  EXPECT_THAT(table("geoarc nearest gap.csv --annotate").texts("b_fid"), ElementsAre("", "3", "2"));
+  write_wkt("many.csv", {"MULTIPOINT (0 0,0 0.1)", "POINT (0 1)"});
+  EXPECT_THAT(table("geoarc nearest many.csv").numbers("a_lat"), ElementsAre(0.1, 1));
+  EXPECT_EQ(run("geoarc nearest points.csv -k 0").status, 2);
+}
+
+TEST_F(NearestVerb, GivesALineItsOwnNearestPlace) {
+  const Csv rows = table("geoarc nearest lines.csv points.csv --a-where \"name = 'equator'\" -k 2");
+  EXPECT_THAT(rows.numbers("b_fid"), ElementsAre(2, 1));
+  EXPECT_THAT(rows.texts("distance"), ElementsAre("0", kDegreeM));
+  EXPECT_THAT(rows.numbers("a_lon"), ElementsAre(1, 1));
+  EXPECT_THAT(rows.numbers("a_lat"), ElementsAre(0, 0));
+  write_wkt("gap.csv", {"LINESTRING EMPTY", "LINESTRING (0 3,0 4)", "POLYGON ((-1 -1,2 -1,2 2,-1 -1))"});
+  EXPECT_THAT(table("geoarc nearest gap.csv points.csv --annotate").texts("distance"),
+              ElementsAre("", Not(""), "0"));
+}
+
+TEST_F(NearestVerb, KeepsToThePointsOfItsFirstInput) {
+  write_wkt("mixed.csv", {"LINESTRING (0 3,0 4)", "POINT (1 1)"});
+  EXPECT_THAT(table("geoarc nearest mixed.csv lines.csv").numbers("a_fid"), ElementsAre(2));
+  folder.write("fixes.csv", "id,lon,lat\nx,0,1\nx,0,2\ny,9,3\n");
+  EXPECT_EQ(table("geoarc nearest fixes.csv fixes.csv --track-id id").rows.size(), 3U);
+  EXPECT_THAT(run("geoarc nearest fixes.csv lines.csv --track-id id").err, HasSubstr("--a-track-id"));
+  EXPECT_THAT(table("geoarc nearest fixes.csv lines.csv --a-track-id id").texts("a_track"),
+              ElementsAre("x", "y"));
+  EXPECT_THAT(table("geoarc nearest fixes.csv --track-id id").texts("b_track"), ElementsAre("y", "x"));
 }
 
 TEST_F(NearestVerb, OnArcTakesRadiansAsExact) {
@@ -80,6 +120,16 @@ TEST_F(NearestVerb, OnArcPassesWhatIntersectReports) {
   const Csv rows =
       table("geoarc intersect two.csv -o at.csv && geoarc on-arc at.csv two.csv --tolerance 1e-8");
   EXPECT_THAT(rows.numbers("b_fid"), ElementsAre(1, 2));
+}
+
+TEST_F(Cli, TakesNauticalMilesAndAFormatOfTimes) {
+  folder.write("ship.csv", "lon,lat,day,clock\n0,3.3,08/02/2018,23:50\n0,3.4,08/02/2018,23:55\n");
+  write_wkt("equator.csv", {"LINESTRING (-1 0,1 0)"});
+  const std::string command = "geoarc nearest ship.csv equator.csv --within 200NM --time day,clock ";
+  EXPECT_THAT(run(command).err, testing::HasSubstr("--a-time-format %d/%m/%Y"));
+  const Csv rows = table(command + "--a-time-format %d/%m/%Y");
+  EXPECT_THAT(rows.texts("b_fid"), ElementsAre("1", ""));
+  EXPECT_EQ(rows.texts("a_time")[0], "2018-02-08T23:50:00.000000Z");
 }
 
 }  // namespace

@@ -114,8 +114,8 @@ TEST(Arc, MeetingsAreThoseOfIntersectAndLieOnBothArcs) {
   Engine engine({.device = Device::kCpu, .threads = 1});
   std::array<int, 4> by_kind{};
   for (std::size_t i = 0; i < pairs.size(); ++i) {
-    Layer a;
-    Layer b;
+    TestLayer a;
+    TestLayer b;
     a.add_feature({pairs.a(i).from, pairs.a(i).to});
     b.add_feature({pairs.b(i).from, pairs.b(i).to});
     SCOPED_TRACE(a.text(0) + " and " + b.text(0));

@@ -3,11 +3,14 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <stdexcept>
 #include <thread>
+#include <utility>
 
-#include "engine/intersect_checks.h"
+#include "engine/intersect/intersect_checks.h"
 #include "geoarc/error.h"
+#include "geoarc/near.h"
 #include "support/back_ends.h"
 #include "support/generators.h"
 
@@ -31,7 +34,7 @@ void append(const Contacts& contacts, std::vector<Row>& rows) {
   }
 }
 
-std::vector<Row> all_rows(const Layer& layer) {
+std::vector<Row> all_rows(const TestLayer& layer) {
   Engine engine = reference_engine();
   std::vector<Row> rows;
   append(intersect(engine, layer.lines()), rows);
@@ -39,7 +42,7 @@ std::vector<Row> all_rows(const Layer& layer) {
 }
 
 TEST_P(EveryBackEnd, StreamsAResultLargerThanItsMemory) {
-  static const Layer layer = walks(1, 1200, 2, 0.1);
+  static const TestLayer layer = walks(1, 1200, 2, 0.1);
   static const std::vector<Row> want = all_rows(layer);
   ASSERT_GT(want.size() * sizeof(Row), 4 * kMebibyte);
   Engine engine = with_memory(GetParam().options, 2 * kMebibyte);
@@ -62,7 +65,7 @@ TEST_P(EveryBackEnd, TakesInputsLargerThanItsMemoryInTiles) {
 }
 
 TEST_P(EveryBackEnd, RunsOneFeatureThatOutgrowsItsMemory) {
-  static const Layer layer = walks(4, 1, 300'000, 1e-4);
+  static const TestLayer layer = walks(4, 1, 300'000, 1e-4);
   static const std::vector<Row> want = all_rows(layer);
   ASSERT_GT(want.size(), 0);
   Engine engine = with_memory(GetParam().options, kMebibyte);
@@ -72,7 +75,7 @@ TEST_P(EveryBackEnd, RunsOneFeatureThatOutgrowsItsMemory) {
 }
 
 TEST_P(EveryBackEnd, SharesAddUpToTheWholeResultInAnyOrder) {
-  static const Layer layer = walks(5, 60, 40, 0.01);
+  static const TestLayer layer = walks(5, 60, 40, 0.01);
   static const std::vector<Row> want = all_rows(layer);
   const std::vector<FeatureRange> ranges{{40, 60}, {7, 7}, {0, 1}, {1, 40}};
   const auto deal = [&](std::size_t& next) -> Shares {
@@ -91,6 +94,30 @@ TEST_P(EveryBackEnd, SharesAddUpToTheWholeResultInAnyOrder) {
 }
 
 // 4.3 billion vertices of which only the last few are ever touched, and so take memory.
+TEST_P(EveryBackEnd, SharesSearchOneIndexWithTimes) {
+  static const TestLayer layer = walks(5, 60, 40, 0.01);
+  std::vector<double> times;
+  for (std::size_t vertex = 0; vertex < layer.vertices.size(); ++vertex)
+    times.push_back(static_cast<double>(vertex % 41));
+  const auto in_sixes = [](std::int64_t& end) -> Shares {
+    return [&end] {
+      return end < 60 ? std::optional(FeatureRange{std::exchange(end, end + 6), end}) : std::nullopt;
+    };
+  };
+  const IntersectOptions meeting{.max_dt = 9, .a_times = times};
+  const NearOptions passing{.within_m = 20'000, .max_dt = 2, .a_times = times, .b_times = times};
+  const Lines lines = layer.lines();
+  std::array<std::int64_t, 3> ends{};
+  ASSERT_GT(count_contacts(engine(), lines, meeting).cross, 0);
+  ASSERT_GT(count_passes(engine(), lines, passing), 0);
+  EXPECT_EQ(count_contacts(engine(), lines, meeting, in_sixes(ends[0])),
+            count_contacts(engine(), lines, meeting));
+  EXPECT_EQ(count_passes(engine(), lines, passing, in_sixes(ends[1])),
+            count_passes(engine(), lines, passing));
+  EXPECT_EQ(count_passes(engine(), lines, lines, passing, in_sixes(ends[2])),
+            count_passes(engine(), lines, lines, passing));
+}
+
 TEST_P(EveryBackEnd, CountsVerticesPastTwoToThe32) {
   constexpr std::int64_t kHalf = (std::int64_t{1} << 31) + 5;
   const std::vector<std::int64_t> offsets{0, kHalf, 2 * kHalf, 2 * kHalf + 3, 2 * kHalf + 5};
@@ -100,7 +127,7 @@ TEST_P(EveryBackEnd, CountsVerticesPastTwoToThe32) {
   if (pages == MAP_FAILED) GTEST_SKIP() << "This system reserves every page that it maps.";
   const std::shared_ptr<void> owner(pages, [&](void* mapped) { munmap(mapped, bytes); });
   const std::span vertices(static_cast<LonLat*>(pages), offsets.back());
-  std::ranges::copy(Layer("-9 0, -5 0, 5 0; 0 -1, 0 1").vertices, vertices.begin() + 2 * kHalf);
+  std::ranges::copy(TestLayer("-9 0, -5 0, 5 0; 0 -1, 0 1").vertices, vertices.begin() + 2 * kHalf);
   const Lines lines{std::span<const LonLat>(vertices), offsets};
   const auto once = [](FeatureRange range) -> Shares {
     return [next = std::optional(range)]() mutable { return std::exchange(next, std::nullopt); };
@@ -109,7 +136,7 @@ TEST_P(EveryBackEnd, CountsVerticesPastTwoToThe32) {
   std::vector<Row> rows;
   const auto keep = [&](const Contacts& batch, const FeatureRange&) { append(batch, rows); };
   intersect(engine(), lines, {}, {keep, once({2, 3})});
-  intersect(engine(), lines, Layer("-7 -1, -7 1").lines(), {}, {keep, once({2, 4})});
+  intersect(engine(), lines, TestLayer("-7 -1, -7 1").lines(), {}, {keep, once({2, 4})});
   EXPECT_EQ(rows, (std::vector<Row>{{2 * kHalf + 1, 2 * kHalf + 3, 0, 0}, {2 * kHalf, 0, -7, 0}}));
   EXPECT_EQ(Locator(lines)(2 * kHalf + 4), (Place{3, 0, 1}));
 }
@@ -118,8 +145,8 @@ TEST_P(EveryBackEnd, CountsContactsPastTwoToThe32) {
   if (std::string_view(GetParam().name) != "gpu")
     GTEST_SKIP() << "Only the GPU at full speed does this in seconds.";
   constexpr int kLines = 66'000;
-  Layer across;
-  Layer down;
+  TestLayer across;
+  TestLayer down;
   for (int line = 0; line < kLines; ++line) {
     const double at = 10.0 * line / kLines;
     across.add_feature({{-1, at}, {11, at}});
@@ -130,7 +157,7 @@ TEST_P(EveryBackEnd, CountsContactsPastTwoToThe32) {
 
 TEST(Batches, RefuseAShareOutsideTheInput) {
   Engine engine;
-  const Layer layer("0 0, 1 1");
+  const TestLayer layer("0 0, 1 1");
   EXPECT_THROW(count_contacts(engine, layer.lines(), {}, [] { return FeatureRange{0, 2}; }), UsageError);
 }
 
@@ -149,7 +176,7 @@ TEST(Batches, ReportRisingProgressOnTheCallingThread) {
 }
 
 TEST_P(EveryBackEnd, CancelsInsideABatchAndGoesOnWorking) {
-  static const Layer endless = walks(7, 100'000, 3, 0.1);  // Billions of contacts.
+  static const TestLayer endless = walks(7, 100'000, 3, 0.1);  // Billions of contacts.
   EngineOptions options = GetParam().options;
   bool cancels = true;
   options.progress = [&](double) {
@@ -158,7 +185,7 @@ TEST_P(EveryBackEnd, CancelsInsideABatchAndGoesOnWorking) {
   Engine engine(options);
   EXPECT_THROW(count_contacts(engine, endless.lines()), std::domain_error);
   cancels = false;
-  EXPECT_EQ(count_contacts(engine, Layer("0 0, 2 2; 0 2, 2 0").lines()).cross, 1);
+  EXPECT_EQ(count_contacts(engine, TestLayer("0 0, 2 2; 0 2, 2 0").lines()).cross, 1);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace {
 constexpr double kCutErrorM = 1e-14;
 
 struct Case {
-  Case(std::string case_name, oracle::Grid cells, Layer lines)
+  Case(std::string case_name, oracle::Grid cells, TestLayer lines)
       : name(std::move(case_name)),
         grid(cells),
         layer(std::move(lines)),
@@ -22,7 +22,7 @@ struct Case {
 
   std::string name;
   oracle::Grid grid;
-  Layer layer;
+  TestLayer layer;
   std::map<oracle::RowAndColumn, oracle::Real> want;
 };
 
@@ -72,7 +72,7 @@ TEST_P(EveryBackEnd, BinCutsNamedArcsAsTheOracleDoes) {
   };
   static const std::vector<Case> cases = [&] {
     std::vector<Case> made;
-    for (const auto& [name, grid, lines] : named) made.emplace_back(name, grid, Layer(lines));
+    for (const auto& [name, grid, lines] : named) made.emplace_back(name, grid, TestLayer(lines));
     return made;
   }();
   for (const Case& one : cases) expect_lengths(engine(), one);
@@ -86,7 +86,7 @@ TEST_P(EveryBackEnd, BinCutsRandomArcsAsTheOracleDoes) {
       made.emplace_back(lattice.name, oracle::Grid{lattice.step.lon > 1 ? 15 : 1, 1},
                         lattice_lines(random, lattice, 5));
     for (int i = 0; i < 30; ++i) {
-      Layer arc;
+      TestLayer arc;
       const LonLat from = random.position();
       arc.add_feature({from, travel(from, random.uniform(0, 7), random.log_uniform(0.05, 3.1))});
       made.emplace_back(arc.text(0), oracle::Grid{77, 10}, i % 3 == 0 ? arc.in_radians() : arc);
@@ -98,19 +98,19 @@ TEST_P(EveryBackEnd, BinCutsRandomArcsAsTheOracleDoes) {
 
 TEST_P(EveryBackEnd, BinKeepsAnArcOnItsEdgeInAnyTurnOrUnit) {
   const Grid grid(0.1);
-  for (const Layer& layer :
-       {Layer("359.7 1.01, -0.3 1.02"), Layer("359.7 1.01, -0.300000000000005 1.02"),
-        Layer("-0.005235987755982988 0.0176, -0.005235987755982988 0.0177", AngleUnit::kRadians)}) {
+  for (const TestLayer& layer :
+       {TestLayer("359.7 1.01, -0.3 1.02"), TestLayer("359.7 1.01, -0.300000000000005 1.02"),
+        TestLayer("-0.005235987755982988 0.0176, -0.005235987755982988 0.0177", AngleUnit::kRadians)}) {
     const Cells cells = bin(engine(), layer.lines(), grid);
     ASSERT_EQ(cells.size(), 1);
     EXPECT_EQ(grid.centre(cells.id[0]), (LonLat{-0.25, 1.05}));
   }
 }
 
-const Layer& traffic() {
-  static const Layer layer = [] {
+const TestLayer& traffic() {
+  static const TestLayer layer = [] {
     Random random(22);
-    Layer made = lattice_lines(random, kLattices[6], 20);
+    TestLayer made = lattice_lines(random, kLattices[6], 20);
     for (int i = 0; i < 60; ++i) made.add_feature({random.position(), random.position()});
     add_walks(random, {.lines = 10, .arcs_each = 100, .step_rad = 5e-3, .centre = {180, 88}}, made);
     return made;
@@ -167,16 +167,16 @@ TEST_P(EveryBackEnd, BinLengthsInABoxAreThoseOfTheGlobe) {
 TEST_P(EveryBackEnd, BinRefusesBadLines) {
   for (const char* text : {"0 0, 1 1; 5 5, 10 20, -170 -20", "0 0, 1 1; 5 5, 0 91"}) {
     try {
-      bin(engine(), Layer(text).lines(), Grid(1));
+      bin(engine(), TestLayer(text).lines(), Grid(1));
       ADD_FAILURE() << text;
     } catch (const CoordinateError& error) {
       EXPECT_EQ(error.place(), (Place{1, 0, 1}));
     }
   }
-  const Layer far("0 0, 150 0");
+  const TestLayer far("0 0, 150 0");
   EXPECT_THROW(bin(engine(), far.lines(), Grid(1e-6)), InputError);
   EXPECT_EQ(bin(engine(), far.lines(), Grid(1e-6, {100, -1, 100.00001, 1})).size(), 10);
-  EXPECT_EQ(bin(engine(), Layer("1 1; 2 2, 2 2").lines(), Grid(1)).size(), 0);
+  EXPECT_EQ(bin(engine(), TestLayer("1 1; 2 2, 2 2").lines(), Grid(1)).size(), 0);
   EXPECT_EQ(bin(engine(), Lines{}, Grid(1)).size(), 0);
 }
 

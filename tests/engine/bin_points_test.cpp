@@ -239,7 +239,7 @@ TEST_P(EveryBackEnd, BinRefusesBadInputAndKeepsItsTotals) {
     Bins bins(engine(), grid, Binned::kCounts);
     bins.add(Points{});
     EXPECT_EQ(bins.cells().size(), 0);
-    bins.add(Layer("1 1, 1 1").points());
+    bins.add(TestLayer("1 1, 1 1").points());
     const std::vector<std::byte> bytes = bins.to_bytes();
     for (const LonLat bad : {LonLat{kNan, 0}, {0, 90.1}, {kInfinity, 0}, {-721, 0}}) {
       try {
@@ -249,12 +249,13 @@ TEST_P(EveryBackEnd, BinRefusesBadInputAndKeepsItsTotals) {
         EXPECT_EQ(error.place().feature, 2);
       }
     }
-    EXPECT_THROW(bins.add(Layer("0 0, 1 1").lines()), UsageError);
+    EXPECT_THROW(bins.add(TestLayer("0 0, 1 1").lines()), UsageError);
     EXPECT_THROW(bins.merge(Bins(engine(), Grid(2), Binned::kCounts).to_bytes()), UsageError);
     EXPECT_THROW(bins.merge(Bins(engine(), grid, Binned::kLengths).to_bytes()), UsageError);
     EXPECT_THROW(bins.merge(std::span(bytes).first(bytes.size() - 16)), InputError);
-    EXPECT_THROW(bin(engine(), Layer("0 0, 0 91").points(), std::vector{1.0, 2.0}, grid), CoordinateError);
-    EXPECT_THROW(bin(engine(), Layer("0 0, 1 1").points(), std::vector{1.0}, grid), UsageError);
+    EXPECT_THROW(bin(engine(), TestLayer("0 0, 0 91").points(), std::vector{1.0, 2.0}, grid),
+                 CoordinateError);
+    EXPECT_THROW(bin(engine(), TestLayer("0 0, 1 1").points(), std::vector{1.0}, grid), UsageError);
     bins.merge(bytes);
     ASSERT_EQ(bins.occupied_cells(), 1);
     EXPECT_EQ(bins.cells().count[0], 4);
@@ -263,10 +264,10 @@ TEST_P(EveryBackEnd, BinRefusesBadInputAndKeepsItsTotals) {
 
 TEST_P(EveryBackEnd, BinnedContactsAreTheRowsOfIntersect) {
   Random random(11);
-  Layer a = lattice_lines(random, kLattices[3], 12);
+  TestLayer a = lattice_lines(random, kLattices[3], 12);
   add_walks(random, {.lines = 30, .arcs_each = 40, .step_rad = 2e-3, .centre = {180, 0}, .spread_rad = 0.01},
             a);
-  const Layer b = lattice_lines(random, kLattices[3], 8, a);
+  const TestLayer b = lattice_lines(random, kLattices[3], 8, a);
   const Grid grid(0.1, {179, -1, -179, 1});
   for (const IntersectOptions& options :
        {IntersectOptions{}, {.sphere = {.unit = AngleUnit::kRadians}, .touch = false}}) {

@@ -13,7 +13,7 @@ namespace geoarc::test {
 namespace {
 
 std::string text_of(const Densified& dense) {
-  Layer layer;
+  TestLayer layer;
   layer.vertices = dense.vertices;
   layer.part_offsets = dense.part_offsets;
   layer.feature_offsets = dense.feature_offsets;
@@ -43,9 +43,9 @@ TEST_P(EveryBackEnd, DensifiesKnownLines) {
       {"350 5 | 1 90, 2 90", "-10 5 | 1 90, 1 90"},
   };
   for (const auto& [given, want] : cases) {
-    EXPECT_EQ(text_of(densify(engine(), Layer(given).lines())), Layer(want).text(0)) << given;
+    EXPECT_EQ(text_of(densify(engine(), TestLayer(given).lines())), TestLayer(want).text(0)) << given;
   }
-  EXPECT_EQ(densify(engine(), Layer("170 0, -150 0").lines()).source_fraction,
+  EXPECT_EQ(densify(engine(), TestLayer("170 0, -150 0").lines()).source_fraction,
             (std::vector{0.0, 0.25, 0.25, 0.0}));
   EXPECT_TRUE(densify(engine(), Lines{}).vertices.empty());
 }
@@ -58,7 +58,7 @@ TEST(Densify, DrawsArcsWithinTheToleranceWhicheverWayTheyRun) {
   for (std::size_t i = 0; i < from.size(); ++i) {
     const Segment arc{from[i], to[i]};
     const DensifyOptions options{.tolerance_m = random.log_uniform(300, 3e6)};
-    Layer layer;
+    TestLayer layer;
     layer.add_feature({arc.from, arc.to, arc.from});
     SCOPED_TRACE(layer.text(0) + " within " + to_text(options.tolerance_m));
     const Densified dense = densify(engine, layer.lines(), options);
@@ -118,7 +118,7 @@ TEST_P(EveryBackEnd, DensifiesPolygonsAtTheMapsEdge) {
     std::string text = rings;
     for (std::size_t at = 0; (at = text.find('X')) != std::string::npos;)
       text.replace(at, 1, "35.264389682754654");
-    const Densified dense = densify(engine(), Polygons{Layer(text).lines()}, {.tolerance_m = 20});
+    const Densified dense = densify(engine(), Polygons{TestLayer(text).lines()}, {.tolerance_m = 20});
     std::vector<std::int64_t> sizes = dense.polygon_offsets;
     std::vector<std::int64_t> want = polygon_offsets;
     for (auto* offsets : {&sizes, &want}) {
@@ -133,21 +133,21 @@ TEST_P(EveryBackEnd, DensifiesPolygonsAtTheMapsEdge) {
 }
 
 TEST_P(EveryBackEnd, DensifyRefusesWhatItCannotDo) {
-  const Layer line("0 50, 100 40");
+  const TestLayer line("0 50, 100 40");
   const std::size_t added = densify(engine(), line.lines()).vertices.size() - 2;
   EXPECT_NO_THROW(densify(engine(), line.lines(), {.max_added = added}));
   EXPECT_THROW(densify(engine(), line.lines(), {.max_added = added - 1}), InputError);
   EXPECT_THROW(densify(engine(), line.lines(), {.tolerance_m = 1e-4}), UsageError);
   EXPECT_THROW(densify(engine(), Polygons{line.lines()}), CoordinateError);
-  EXPECT_THROW(densify(engine(), Layer("0 90, 0 -90").lines()), CoordinateError);
+  EXPECT_THROW(densify(engine(), TestLayer("0 90, 0 -90").lines()), CoordinateError);
 }
 
 TEST_P(EveryBackEnd, DensifyGivesTheSameBits) {
   const auto [from, to] = hard_pairs(6, on_gpu() ? 5000 : 100);
-  Layer layer;
+  TestLayer layer;
   for (std::size_t i = 0; i < from.size(); ++i) layer.add_feature({from[i], to[i]});
   Engine reference = reference_engine();
-  for (const Layer& input : {layer, layer.in_radians()}) {
+  for (const TestLayer& input : {layer, layer.in_radians()}) {
     const DensifyOptions options{.sphere = {.unit = input.unit}, .tolerance_m = 100};
     const DeviceArray vertices(input.vertices, on_gpu());
     const Densified got =

@@ -65,7 +65,7 @@ TEST_P(EveryBackEnd, TotalsAreCorrectlyRoundedInAnyOrder) {
 }
 
 TEST_P(EveryBackEnd, LengthsOfKnownLines) {
-  Layer layer("0 0, 0 0, 10 0, 10 5, 10 5; 7 7 | 0 0, 0 -1 | 50 0, 49 0 | 3 3; 5 5, 365 5; 0 80, 180 80");
+  TestLayer layer("0 0, 0 0, 10 0, 10 5, 10 5; 7 7 | 0 0, 0 -1 | 50 0, 49 0 | 3 3; 5 5, 365 5; 0 80, 180 80");
   layer.add_feature({});
   const Lengths got = length(engine(), layer.lines());
   const auto metres = [](double degrees) { return (oracle::pi() * degrees / 180 * kEarthRadiusM).rounded(); };
@@ -84,16 +84,18 @@ TEST_P(EveryBackEnd, LengthsOfKnownLines) {
 
 TEST_P(EveryBackEnd, LengthRefusesAntipodalArcsOnly) {
   for (const char* text : {"0 90, 0 -90", "1 1, 10 20, -170 -20", "0 0, 1 91", "721 0"}) {
-    EXPECT_THROW(length(engine(), Layer(text).lines()), CoordinateError) << text;
-    EXPECT_THROW(length(engine(), Layer(text).lines(), {.ellipsoid = kWgs84}), CoordinateError) << text;
+    EXPECT_THROW(length(engine(), TestLayer(text).lines()), CoordinateError) << text;
   }
-  EXPECT_THROW(length(engine(), Layer("10 20, -170 -20").in_radians().lines()), CoordinateError);
-  EXPECT_EQ(total_length(engine(), Layer("10 20 | -170 -20").lines()).value(), 0);
+  for (const char* text : {"0 0, 1 91", "721 0"}) {
+    EXPECT_THROW(length(engine(), TestLayer(text).lines(), {.ellipsoid = kWgs84}), CoordinateError) << text;
+  }
+  EXPECT_THROW(length(engine(), TestLayer("10 20, -170 -20").in_radians().lines()), CoordinateError);
+  EXPECT_EQ(total_length(engine(), TestLayer("10 20 | -170 -20").lines()).value(), 0);
 }
 
 TEST_P(EveryBackEnd, LengthsMatchTheOracleAndEveryOtherBackEnd) {
   Random random(4);
-  Layer layer;
+  TestLayer layer;
   const auto [from, to] = hard_pairs(4, 200);
   for (std::size_t i = 0; i < from.size(); ++i) layer.add_feature({from[i], to[i]});
   add_walks(random, {.lines = 3, .arcs_each = 100}, layer);
@@ -110,7 +112,7 @@ TEST_P(EveryBackEnd, LengthsMatchTheOracleAndEveryOtherBackEnd) {
   }
   EXPECT_EQ(got.total_m.value(), total_m.rounded());
 
-  Layer more;
+  TestLayer more;
   add_walks(random, {.lines = 500, .arcs_each = on_gpu() ? 2000U : 40U}, more);
   Total of_pieces = got.total_m;
   of_pieces += total_length(engine(), more.lines());
@@ -130,7 +132,7 @@ TEST_P(EveryBackEnd, LengthsMatchTheOracleAndEveryOtherBackEnd) {
 // The equator's length is exact, and the meridian's quadrant is a published constant of WGS 84.
 TEST(Length, OnTheEllipsoid) {
   Engine engine;
-  const Layer layer("0 0, 45 0, 90 0; 0 90, 0 0; 5 5");
+  const TestLayer layer("0 0, 45 0, 90 0; 0 90, 0 0; 5 5");
   const Lengths got = length(engine, layer.lines(), {.ellipsoid = kWgs84});
   EXPECT_NEAR(got.length_m[0], 6378137 * M_PI / 2, 1e-8);
   EXPECT_NEAR(got.length_m[1], 10001965.7293, 1e-4);

@@ -35,18 +35,18 @@ TEST_P(EveryBackEnd, SnapGivesKnownPlaces) {
       {"the whole globe", "10 20", "-170 -20", 1e9, "10 20", "10 20", 1},
   };
   for (const auto& [name, a, b, distance_m, want_a, want_b, moved] : cases) {
-    const Snapped got = snap(engine(), Layer(a).points(), Layer(b).points(), {distance_m});
-    EXPECT_EQ(all(got.a), Layer(want_a).vertices) << name;
-    EXPECT_EQ(all(got.b), Layer(want_b).vertices) << name;
+    const Snapped got = snap(engine(), TestLayer(a).points(), TestLayer(b).points(), {distance_m});
+    EXPECT_EQ(all(got.a), TestLayer(want_a).vertices) << name;
+    EXPECT_EQ(all(got.b), TestLayer(want_b).vertices) << name;
     EXPECT_EQ(got.moved, moved) << name;
   }
 }
 
 TEST_P(EveryBackEnd, SnapChecksItsArguments) {
-  const Layer good("0 0, 1 1");
+  const TestLayer good("0 0, 1 1");
   EXPECT_TRUE(snap(engine(), {}, {}).a.empty());
   EXPECT_EQ(snap(engine(), {}, good.in_radians().points(), {2e5}).moved, 1U);
-  EXPECT_THROW(snap(engine(), good.points(), Layer("0 91").points()), CoordinateError);
+  EXPECT_THROW(snap(engine(), good.points(), TestLayer("0 91").points()), CoordinateError);
   EXPECT_THROW(snap(engine(), good.points(), good.in_radians().points()), UsageError);
   EXPECT_THROW(snap(engine(), good.points(), {}, {NAN}), UsageError);
 }

@@ -14,9 +14,9 @@ namespace {
 
 constexpr int kThreads = 4;
 
-Layer walks(std::uint64_t seed) {
+TestLayer walks(std::uint64_t seed) {
   Random random(seed);
-  Layer layer;
+  TestLayer layer;
   add_walks(random, {.lines = 60, .arcs_each = 200, .spread_rad = 0.02}, layer);
   return layer;
 }
@@ -35,18 +35,18 @@ void on_several_threads(const Work& work) {
 }
 
 void expect_own_answers(Engine& engine, int thread, const Operand& shared) {
-  const Layer own = walks(thread + 2);
+  const TestLayer own = walks(thread + 2);
   Engine reference = reference_engine();
   const Contacts want = intersect(reference, own.lines(), shared.lines());
   const Contacts got = intersect(engine, own.lines(), shared);
   EXPECT_EQ(total_length(engine, own.lines()).value(), total_length(reference, own.lines()).value());
-  EXPECT_THROW(length(engine, Layer("0 0, 0 91").lines()), CoordinateError);
+  EXPECT_THROW(length(engine, TestLayer("0 0, 0 91").lines()), CoordinateError);
   EXPECT_GT(want.size(), 0U);
   EXPECT_TRUE(std::ranges::equal(got.lon, want.lon) && std::ranges::equal(got.b_vertex, want.b_vertex));
 }
 
 TEST_P(EveryBackEnd, ThreadsShareAnEngineAndItsIndex) {
-  const Layer shared = walks(1);
+  const TestLayer shared = walks(1);
   const Index index(engine(), shared.lines());
   on_several_threads([&](int thread) { expect_own_answers(engine(), thread, index); });
 }
@@ -54,7 +54,7 @@ TEST_P(EveryBackEnd, ThreadsShareAnEngineAndItsIndex) {
 TEST_P(EveryBackEnd, AllocatesForOneThreadWhileAnotherIsHeldToItsMemory) {
   constexpr std::size_t kMemory = std::size_t{4} << 20;
   Random random(1);
-  Layer endless;
+  TestLayer endless;
   add_walks(random, {.lines = 20'000, .arcs_each = 3, .step_rad = 0.1}, endless);
   EngineOptions options = GetParam().options;
   options.memory_bytes = kMemory;
@@ -70,7 +70,7 @@ TEST_P(EveryBackEnd, AllocatesForOneThreadWhileAnotherIsHeldToItsMemory) {
 }
 
 TEST_P(EveryBackEnd, ThreadsWithTheirOwnEnginesShareInputs) {
-  const Layer shared = walks(1);
+  const TestLayer shared = walks(1);
   on_several_threads([&](int thread) {
     Engine own(GetParam().options);
     expect_own_answers(own, thread, shared.lines());

@@ -24,8 +24,8 @@ TEST_P(EveryBackEnd, ValidationPassesOnHardInputs) {
   EXPECT_TRUE(moon.passed());
   EXPECT_FALSE(moon.wgs84);
   for (const Lattice& lattice : kLattices) {
-    const Layer first = lattice_lines(random, lattice, 6);
-    const Layer second = lattice_lines(random, lattice, 6, first);
+    const TestLayer first = lattice_lines(random, lattice, 6);
+    const TestLayer second = lattice_lines(random, lattice, 6, first);
     EXPECT_TRUE(validate(engine(), first.lines(), second.lines()).passed()) << lattice.name;
     EXPECT_TRUE(validate(engine(), second.lines()).passed()) << lattice.name;
   }
@@ -34,7 +34,7 @@ TEST_P(EveryBackEnd, ValidationPassesOnHardInputs) {
 TEST(Validate, FindsEveryCrossingByItself) {
   Engine engine({.device = Device::kCpu});
   Random random(8);
-  Layer walks;
+  TestLayer walks;
   add_walks(random, {.lines = 30, .arcs_each = 60, .centre = {180, 88}, .spread_rad = 0.01}, walks);
   const std::uint64_t crossings = count_contacts(engine, walks.lines()).cross;
   ASSERT_GT(crossings, 100U);
@@ -51,8 +51,8 @@ TEST(Validate, FindsEveryCrossingByItself) {
 
 TEST(Validate, CatchesEachFault) {
   Engine engine({.device = Device::kCpu});
-  const Layer a("0 0, 10 0; 0 1, 10 2");
-  const Layer b("5 -5, 6 5; 7 0, 7 -3; 8 0, 9 0; 20 0, 20 1");
+  const TestLayer a("0 0, 10 0; 0 1, 10 2");
+  const TestLayer b("5 -5, 6 5; 7 0, 7 -3; 8 0, 9 0; 20 0, 20 1");
   const std::vector<ContactRow> right = contact_rows(intersect(engine, a.lines(), b.lines()));
   ASSERT_EQ(right.size(), 4U);
   // The failures of on_arcs, complete, dropped, invented and moved.

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <random>
 
-#include "draw/trace.h"
 #include "geoarc/io/map.h"
 #include "geoarc/io/raster.h"
+#include "io/src/draw/trace.h"
 #include "io/write_support.h"
 
 namespace geoarc::test {
@@ -124,7 +124,7 @@ TEST_F(Draw, AFineGridOfTheGlobeStoresOnlyItsOccupiedTiles) {
 
 TEST_F(Draw, TooLargeARasterIsRefusedWithWhatWouldDo) {
   EXPECT_THAT(
-      message_of<InputError>([] { io::check_raster_size(0.001, {}); }),
+      message_of<InputError>([] { io::check_raster_size(0.001, Box{}); }),
       AllOf(HasSubstr("360,000 by 180,000"), HasSubstr("--cell 0.01 "), HasSubstr("--bbox -5,-5,5,5")));
   EXPECT_THROW(written(raster_of(0.001, {{90000, 0}, {200000, 179999}}), "out.png"), InputError);
   EXPECT_THAT(folder_.names(), ElementsAre());

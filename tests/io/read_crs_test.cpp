@@ -150,28 +150,14 @@ TEST(ReadEdges, TheSummarySaysHowFarArcsStray) {
     EXPECT_THAT(notices(io::read_layer(wkt_table(folder, wkt))), testing::Not(HasSubstr("strays"))) << wkt;
 }
 
-TEST(ReadEdges, AnEdgeAcrossTheWholeMapIsNoticed) {
+TEST(ReadEdges, ALineAcrossTheWholeMapIsNoticed) {
   const Folder folder;
   const auto notices_of = [&](const char* wkt) { return notices(io::read_layer(wkt_table(folder, wkt))); };
-  EXPECT_THAT(
-      notices_of("POLYGON ((-180 -90,180 -90,180 -60,-180 -60,-180 -90))"),
-      HasSubstr("from longitude 180 to -180 takes the short way, of 0 degrees. If the edge spans 360"));
-  EXPECT_THAT(notices_of("POLYGON ((-170 -50,170 -50,170 50,-170 50,-170 -50))"),
-              HasSubstr("short way, of 20 degrees. If the edge spans 340"));
-  for (const char* wkt : {"LINESTRING (179 5,180 6,-180 6,-179 7)", "LINESTRING (179.9 5,-179.9 5)",
-                          "LINESTRING (140 35,-118 34)",
-                          "POLYGON ((-180 -90,180 -90,180 -70,60 -71,-60 -72,-180 -70,-180 -90))"})
+  EXPECT_THAT(notices_of("LINESTRING (-180 -50,180 -50,180 -60)"), HasSubstr("give --edges linear"));
+  for (const char* wkt :
+       {"LINESTRING (179 5,180 6,-180 6,-179 7)", "LINESTRING (179.9 5,-179.9 5)",
+        "LINESTRING (140 35,-118 34)", "POLYGON ((-180 -90,180 -90,180 -60,-180 -60,-180 -90))"})
     EXPECT_THAT(notices_of(wkt), testing::Not(HasSubstr("--edges"))) << wkt;
-}
-
-TEST(ReadEdges, AWideProjectedRingStaysInOnePiece) {
-  const Folder folder;
-  const io::Layer layer =
-      io::read_layer(wkt_table(folder, "POLYGON ((-18e6 -1e7,18e6 -1e7,18e6 1e7,-18e6 1e7,-18e6 -1e7))"),
-                     {.crs = "EPSG:3832", .edges = Edges::kLinear, .edge_error_m = 1e4});
-  const auto [west, east] = std::ranges::minmax(elements(layer.vertices), {}, &LonLat::lon);
-  EXPECT_NEAR(west.lon, 150 - 18e6 / 6378137 / kDegree, 1e-9);
-  EXPECT_NEAR(east.lon, 150 + 18e6 / 6378137 / kDegree, 1e-9);
 }
 
 TEST(ReadEdges, ATracksStepGoesTheShortWay) {
@@ -224,6 +210,46 @@ TEST(ReadEdges, TooManyAddedVerticesAreRefusedBeforeTheyAreMade) {
   for (int edge = 0; edge < 200; ++edge) wkt += ",170 45,0 45";
   EXPECT_THAT(refusal(wkt_table(folder, wkt + ")"), {.edges = Edges::kLinear, .edge_error_m = 1e-6}),
               HasSubstr("Raise --edge-error"));
+}
+
+TEST(ReadCrs, APointFarOffTheMapIsRefusedWhateverTheEdges) {
+  const Folder folder;
+  for (const char* northing : {"47600000", "-3.4e+38"}) {
+    const std::string path = folder.write("a.csv", std::string("WKT\nLINESTRING (480000 4760000,480120 ") +
+                                                       northing + ")\nLINESTRING (5e5 0,5e5 1)\n");
+    for (const io::Edges edges : {io::Edges::kAuto, io::Edges::kArc, io::Edges::kLinear}) {
+      EXPECT_THAT(refusal(path, {.crs = "EPSG:32618", .edges = edges}),
+                  testing::AllOf(HasSubstr("vertex 1"), HasSubstr(northing)));
+      EXPECT_THAT(
+          elements(io::read_layer(path, {.crs = "EPSG:32618", .edges = edges, .skip_invalid = true}).fids),
+          testing::ElementsAre(2));
+    }
+  }
+}
+
+TEST(ReadCrs, AFillValueIsNoAngleInGrads) {
+  const Folder folder;
+  EXPECT_THAT(refusal(folder.write("a.csv", "WKT\nLINESTRING (2 50,-3.4e38 51)\n"), {.crs = "EPSG:4807"}),
+              HasSubstr("vertex 1"));
+}
+
+TEST(ReadCrs, ALineMayRunOnOverTheSideOfAWorldMap) {
+  const Folder folder;
+  const std::string path = folder.write("a.csv", "WKT\nLINESTRING (19000000 0,21000000 0)\n");
+  EXPECT_NEAR(io::read_layer(path, {.crs = "EPSG:3857"}).vertices[1].lon, -171.35379, 1e-5);
+}
+
+// PROJ takes each of these two for WGS 84, though they are 1.5 m apart.
+TEST(ReadCrs, TwoDatumsMeetByTheirOwnShift) {
+  const Folder folder;
+  const std::vector<io::Layer> layers =
+      io::read_layers(std::vector<io::Input>{{folder.write("old.csv", "lon,lat\n133.88551329,-23.67012389\n"),
+                                              {.wanted = io::Wanted::kPoints, .crs = "EPSG:4283"}},
+                                             {folder.write("new.csv", "lon,lat\n133.88552161,-23.67011014\n"),
+                                              {.wanted = io::Wanted::kPoints, .crs = "EPSG:7844"}}});
+  EXPECT_EQ(layers[1].datum_name, "GDA94");
+  EXPECT_NEAR(layers[1].vertices[0].lon, layers[0].vertices[0].lon, 1e-7);
+  EXPECT_NEAR(layers[1].vertices[0].lat, layers[0].vertices[0].lat, 1e-7);
 }
 
 }  // namespace

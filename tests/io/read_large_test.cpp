@@ -1,8 +1,8 @@
 #include <array>
 #include <new>
 
+#include "engine/src/table/source/layer_builder.h"
 #include "geoarc/memory.h"
-#include "read/piece_builder.h"
 #include "read_support.h"
 
 namespace geoarc::test {
@@ -19,13 +19,13 @@ class ReadLarge : public testing::Test {
 TEST_F(ReadLarge, OffsetsAreRightPast32Bits) {
   constexpr std::int64_t kCount = 2'200'000'000;
   set_memory_cap(SIZE_MAX);
-  const io::FileJob job{"big", "big", {}, 1, {}};
+  const io::ReadJob job{"big", "big", {}, 1, {}};
   const io::ColumnPlan plan;
   struct NoRecord : io::Record {
     std::string_view text(std::size_t /*column*/) const override { return {}; }
     void append_to(io::Field& /*field*/, std::size_t /*column*/) const override {}
   };
-  io::PieceBuilder builder(job, plan, {}, io::GeometryKind::kLines);
+  io::LayerBuilder builder(job, plan, {}, io::GeometryKind::kLines);
   try {
     for (const int fid : {0, 1, 2}) {
       builder.add_part(kCount, io::PartRole::kLine)[kCount - 1] = {10.0 + fid, 0};

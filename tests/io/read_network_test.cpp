@@ -1,3 +1,4 @@
+#include <cpl_string.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -5,8 +6,11 @@
 #include <array>
 #include <atomic>
 #include <cstdlib>
+#include <future>
+#include <map>
 #include <thread>
 
+#include "io/src/gdal_session.h"
 #include "read_support.h"
 
 namespace geoarc::test {
@@ -71,6 +75,120 @@ std::string linked_crs(const std::string& url) {
 std::string virtual_layer(const std::string& source) {
   return R"(<OGRVRTDataSource><OGRVRTLayer name="a"><SrcDataSource>)" + source +
          "</SrcDataSource></OGRVRTLayer></OGRVRTDataSource>";
+}
+
+// While it lives, each of GDAL's cloud services is the server, and none looks for credentials. The server is
+// also the proxy for all other hosts, so even a guard that fails lets nothing reach another address.
+class MockClouds {
+ public:
+  explicit MockClouds(const Server& server) {
+    const std::string host = "127.0.0.1:" + server.port();
+    options_ = {{"GDAL_HTTP_PROXY", host},
+                {"GDAL_HTTPS_PROXY", host},
+                {"AWS_S3_ENDPOINT", host},
+                {"AWS_HTTPS", "NO"},
+                {"AWS_VIRTUAL_HOSTING", "FALSE"},
+                {"AWS_NO_SIGN_REQUEST", "YES"},
+                {"CPL_AWS_EC2_API_ROOT_URL", server.url("")},
+                {"CPL_GS_ENDPOINT", server.url("")},
+                {"GS_NO_SIGN_REQUEST", "YES"},
+                {"CPL_GCE_SKIP", "YES"},
+                {"AZURE_STORAGE_CONNECTION_STRING",
+                 "DefaultEndpointsProtocol=http;AccountName=mock;AccountKey=bW9jaw==;BlobEndpoint=" +
+                     server.url("mock")},
+                {"CPL_AZURE_VM_API_ROOT_URL", server.url("")},
+                {"OSS_ENDPOINT", host},
+                {"OSS_HTTPS", "NO"},
+                {"OSS_VIRTUAL_HOSTING", "FALSE"},
+                {"OSS_ACCESS_KEY_ID", "mock"},
+                {"OSS_SECRET_ACCESS_KEY", "mock"},
+                {"SWIFT_STORAGE_URL", server.url("v1")},
+                {"SWIFT_AUTH_TOKEN", "mock"}};
+    for (const auto& [key, value] : options_) CPLSetConfigOption(key.c_str(), value.c_str());
+  }
+  MockClouds(const MockClouds&) = delete;
+  MockClouds& operator=(const MockClouds&) = delete;
+  ~MockClouds() {
+    for (const auto& [key, value] : options_) CPLSetConfigOption(key.c_str(), nullptr);
+  }
+
+ private:
+  std::map<std::string, std::string> options_;
+};
+
+// For each of GDAL's file systems that may lead to a server, a folder on this one.
+std::vector<std::string> remote_folders(const Server& server) {
+  constexpr std::array kLocal = {"/vsi7z",      "/vsicrypt",   "/vsigeoarc", "/vsigzip",   "/vsikerchunk",
+                                 "/vsimem",     "/vsipmtiles", "/vsirar",    "/vsisparse", "/vsistd",
+                                 "/vsisubfile", "/vsitar",     "/vsizip"};
+  const io::GdalSession session;
+  std::vector<std::string> folders = {"/vsicurl?url=" + server.url("query/")};
+  const CPLStringList prefixes(VSIGetFileSystemsPrefixes());
+  for (int index = 0; index < prefixes.size(); ++index) {
+    const std::string prefix = prefixes[index];
+    const bool is_local =
+        std::ranges::any_of(kLocal, [&](const char* name) { return prefix.starts_with(name); });
+    if (is_local || !prefix.ends_with('/')) continue;  // A gate's prefix has no slash.
+    const bool takes_url = prefix.starts_with("/vsicurl") || prefix.ends_with("hdfs/");
+    folders.push_back(prefix + (takes_url ? server.url("folder/") : "bucket/"));
+  }
+  return folders;
+}
+
+std::string schema_that_includes(const std::string& path) {
+  return R"(<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema"><xs:include schemaLocation=")" + path +
+         R"("/></xs:schema>)";
+}
+
+constexpr const char* kGml =
+    R"(<ogr:FeatureCollection xmlns:ogr="http://ogr.maptools.org/" xmlns:gml="http://www.opengis.net/gml">)"
+    "<gml:featureMember><ogr:a><ogr:geometryProperty><gml:LineString><gml:coordinates>0,0 "
+    "1,1</gml:coordinates>"
+    "</gml:LineString></ogr:geometryProperty></ogr:a></gml:featureMember></ogr:FeatureCollection>";
+
+TEST(ReadNetwork, NoFileSystemOfGdalOpensAConnection) {
+  const Server server("");
+  const MockClouds clouds(server);
+  for (const std::string& remote : remote_folders(server)) {
+    SCOPED_TRACE(remote);
+    const Folder folder;
+    const std::string gml = folder.write("a.gml", kGml);
+    for (const std::string& include : {remote + "b.xsd", "/vsigzip/" + remote + "b.xsd.gz"}) {
+      folder.write("a.xsd", schema_that_includes(include));
+      EXPECT_EQ(io::read_layer(gml).arc_count(), 1);
+    }
+    write_virtual("/vsizip/" + folder.path("a.zip/a.gml"), kGml);
+    write_virtual("/vsizip/" + folder.path("a.zip/a.xsd"), schema_that_includes(remote + "c.xsd"));
+    EXPECT_EQ(io::read_layer(folder.path("a.zip")).arc_count(), 1);
+    EXPECT_THAT(refusal(gml, {.crs = remote + "a.prj"}), HasSubstr("--crs"));
+    EXPECT_THAT(refusal(remote + "a.csv"), HasSubstr("--allow-network"));
+    EXPECT_EQ(server.connections(), 0);
+  }
+}
+
+// This also shows that the test above could fail.
+TEST(ReadNetwork, TheOptionOpensEachFileSystem) {
+  const Server server("<schema/>");
+  const MockClouds clouds(server);
+  const std::vector<std::string> folders = remote_folders(server);
+  EXPECT_THAT(folders, testing::Contains("/vsis3/bucket/"));
+  for (const std::string& remote : folders) {
+    const Folder folder;
+    folder.write("a.xsd", schema_that_includes(remote + "allowed.xsd"));
+    const int before = server.connections();
+    refusal(folder.write("a.gml", kGml), {.allow_network = true});
+    EXPECT_GT(server.connections(), before) << remote;
+  }
+}
+
+TEST(ReadNetwork, ItIsClosedOnlyForOneThread) {
+  const Server server(geojson({kPoint}));
+  const io::GdalSession closed;
+  const auto read = [&] {
+    return io::read_layer("/vsicurl_streaming/" + server.url("a.geojson"),
+                          {.wanted = io::Wanted::kPoints, .allow_network = true});
+  };
+  EXPECT_EQ(outline(std::async(std::launch::async, read).get()), "0: 5 6");
 }
 
 TEST(ReadNetwork, NoLocalFileOpensAConnection) {

@@ -5,7 +5,7 @@
 #include <array>
 #include <charconv>
 
-#include "gdal_session.h"
+#include "io/src/gdal_session.h"
 
 namespace geoarc::test {
 namespace {

@@ -1,3 +1,7 @@
+#include <bit>
+#include <random>
+
+#include "engine/src/table/columns/cells.h"
 #include "read_support.h"
 
 namespace geoarc::test {
@@ -34,7 +38,7 @@ TEST(ReadTable, TakesTablesAsPeopleSaveThem) {
       {"tabs", "name\tlon\tlat\nx, y\t-12.5\t48.25\n\t3\t-4\n", points},
       {"pipes", "lon|lat\n-12.5|48.25\n3|-4\n", points},
       {"spaces", "# lon lat\n -12.5 \t 48.25\n3  -4\n", points},
-      {"titles", "Survey of lon and lat\nsep=,\n\nlon,lat\n-12.5,48.25\n3,-4\n", points},
+      {"titles", "VertexScan of lon and lat\nsep=,\n\nlon,lat\n-12.5,48.25\n3,-4\n", points},
       {"units, comment and header again",
        "lon,lat\ndegrees_east,degrees_north\n-12.5,48.25\n#1,2\nlon,lat\n3,-4\n", points},
       {"an id with a hash", "id,lon,lat\n#1,-12.5,48.25\n#2,3,-4\n", points},
@@ -61,6 +65,20 @@ TEST(ReadTable, TakesTablesAsPeopleSaveThem) {
     SCOPED_TRACE(c.name);
     EXPECT_EQ(outline(io::read_layer(folder.write("t.csv", c.text), c.options)), c.want);
   }
+}
+
+TEST(ReadTable, RoundsEveryNumberAsTheCLibraryDoes) {
+  std::mt19937_64 random(20);
+  for (int trial = 0; trial < 200'000; ++trial) {
+    std::string text = std::to_string(random() >> random() % 64);
+    if (trial % 8 != 0) text.insert(random() % (text.size() + 1), ".");
+    if (trial % 2 != 0) text.insert(0, "-");
+    ASSERT_EQ(std::bit_cast<std::uint64_t>(io::parse_number(text).value()),
+              std::bit_cast<std::uint64_t>(std::stod(text)))
+        << text;
+  }
+  for (const char* text : {"", "-", ".", "-.", "1.2.3", "1-", "--1"})
+    EXPECT_FALSE(io::parse_number(text)) << text;
 }
 
 TEST(ReadTable, FindsADecimalMarkAfterManyWholeNumbers) {
@@ -148,7 +166,7 @@ TEST(ReadTable, TypesColumnsOnlyWhereNoTextIsLost) {
   EXPECT_THAT(layer.fields[0].is_null, ElementsAre(0, 1));
   EXPECT_THAT(elements(layer.fields[1].texts), ElementsAre("007", "8"));
   EXPECT_THAT(layer.fields[2].reals, ElementsAre(0.5, 2));
-  EXPECT_THAT(elements(layer.fields[3].texts), ElementsAre("1.50", "3"));
+  EXPECT_THAT(layer.fields[3].reals, ElementsAre(1.5, 3));
 }
 
 TEST(ReadTable, WhereComparesNumbersAndKeepsRowNumbers) {
@@ -171,9 +189,10 @@ TEST(ReadTable, GivesTheSameOnAnyNumberOfThreads) {
       text.append(row == kRows - 1 ? "x" : std::to_string(row % 90)).append(",1\n");
     }
     const std::string path = folder.write("t.csv", text);
-    for (const ReadOptions& options : {ReadOptions{.wanted = Wanted::kPoints, .skip_invalid = true},
-                                       ReadOptions{.skip_invalid = true, .tracks = {.id = "id"}},
-                                       ReadOptions{.skip_invalid = true, .tracks = {.single = true}}}) {
+    for (const ReadOptions& options :
+         {ReadOptions{.wanted = Wanted::kPoints, .skip_invalid = true},
+          ReadOptions{.skip_invalid = true, .tracks = {.id = "id", .max_gap_m = HUGE_VAL}},
+          ReadOptions{.skip_invalid = true, .tracks = {.single = true, .max_gap_m = HUGE_VAL}}}) {
       const io::Layer alone = io::read_layer(path, options, {.threads = 1});
       const io::Layer shared = io::read_layer(path, options, {.threads = 3});
       EXPECT_EQ(alone.vertices.size(), kRows - 1);

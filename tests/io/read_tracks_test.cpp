@@ -40,10 +40,10 @@ TEST(ReadTracks, UnderstandsTimes) {
 TEST(ReadTracks, RefusesDoubtfulTimesByRow) {
   const Folder folder;
   for (const auto& [text, want] :
-       std::vector<std::pair<std::string, std::string>>{{"01/02/2024", "ambiguous"},
+       std::vector<std::pair<std::string, std::string>>{{"01/02/24", "--time-format"},
                                                         {"2023-02-29", "unreadable"},
                                                         {"2024-01-31 25:00", "unreadable"},
-                                                        {"2024-01-31 1:00 PM", "unreadable"},
+                                                        {"2024-01-31 13:00 PM", "unreadable"},
                                                         {"2024-01-31 12:00 EST", "unreadable"},
                                                         {"1706702400", "--time-unit"},
                                                         {"", "missing"}}) {
@@ -66,7 +66,7 @@ TEST(ReadTracks, OrdersInterleavedRowsAndBreaksAtGaps) {
   EXPECT_THAT(layer.track_ids, ElementsAre("b", "a"));
   EXPECT_THAT(elements(layer.times_s), ElementsAre(10, 20, 30, 10, 99));
   EXPECT_THAT(elements(layer.values[0].values), ElementsAre(-1, -2, -3, testing::IsNan(), 8));
-  EXPECT_THAT(layer.fields[0].integers, ElementsAre(-1, 0));
+  EXPECT_THAT(layer.fields[0].integers, ElementsAre(-1, -2, -3, 0, 8));
 
   options.tracks.max_gap_m = 200e3;
   EXPECT_EQ(outline(io::read_layer(path, options)), "0: 1 0, 1 0 | 3 0; 1: 1 1, 2 1");
@@ -106,19 +106,6 @@ TEST(ReadTracks, JoinAcrossFilesByIdAndOtherwiseAreOneAFile) {
   EXPECT_EQ(by_id.source_of(2).path, folder.path("2.csv"));
   EXPECT_EQ(outline(io::read_layer(folder.path("*.csv"), {.tracks = {.single = true}})),
             "0: 1 1, 2 2; 1: 3 3, 4 4");
-}
-
-TEST(ReadTracks, NoteLongStepsWithAGapThatDropsThem) {
-  const Folder folder;
-  const std::string path =
-      folder.write("t.csv", "lon,lat\n0,0\n0.001,0\n0.002,0\n0.003,0\n0.303,0\n0.304,0\n");
-  const io::Layer layer = io::read_layer(path, {.tracks = {.single = true}});
-  EXPECT_THAT(layer.long_steps.arcs, ElementsAre(3));
-  EXPECT_THAT(notices(layer), HasSubstr("up to 33.4 km. If they are gaps in the record, --max-gap 20km"));
-  EXPECT_EQ(
-      io::read_layer(path, {.tracks = {.single = true, .max_gap_m = layer.long_steps.suggested_max_gap_m}})
-          .arc_count(),
-      4);
 }
 
 TEST(ReadTracks, GpxBringsItsTimesAndHeights) {

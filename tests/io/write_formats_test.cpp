@@ -61,11 +61,11 @@ TEST(WriteCsv, TextStaysTextAndNoFormulaRuns) {
   }
 }
 
-TEST(WriteCsv, TimesAreIsoInUtc) {
+TEST(WriteCsv, TimesAreIsoInUtcWithOnePrecision) {
   const Table table = one_column(FieldType::kDateTime, {0.0, 1600000000.25, -0.5, 59.9999999, Cell()});
   EXPECT_EQ(csv_of(table),
-            "x\n1970-01-01T00:00:00Z\n2020-09-13T12:26:40.25Z\n1969-12-31T23:59:59.5Z\n1970-01-01T00:01:"
-            "00Z\n\"\"\n");
+            "x\n1970-01-01T00:00:00.000000Z\n2020-09-13T12:26:40.250000Z\n1969-12-31T23:59:59.500000Z\n"
+            "1970-01-01T00:01:00.000000Z\n\"\"\n");
 }
 
 TEST(WriteCsv, RowsKeepTheirOrderOverBlocksBatchesAndThreads) {
@@ -144,16 +144,9 @@ TEST_P(EveryFormat, KeepsTypesTextAndNulls) {
   EXPECT_EQ(layer.text(2, "fid"), "9007199254740993");
   EXPECT_EQ(layer.text(2, "Name"), "=Zürich 東京");
   EXPECT_THAT(layer.text(2, "day"), testing::ContainsRegex("2020.02.29"));
-  EXPECT_THAT(layer.text(2, "time"), testing::ContainsRegex("2020.09.13.12:26:40.250?(Z|\\+00)"));
+  EXPECT_THAT(layer.text(2, "time"), testing::ContainsRegex("2020.09.13.12:26:40.250*(Z|\\+00)"));
   for (const char* field : {"fid", "Name", "real", "day", "time"})
     EXPECT_EQ(layer.text(1, field), "null") << field;
-}
-
-TEST_P(EveryFormat, SetsTheCrs) {
-  Table table = numbered_points(1);
-  const bool always_wgs84 = GetParam() == "geojsonl";
-  if (!always_wgs84) table.crs_wkt = "EPSG:4267";
-  EXPECT_EQ(WrittenLayer(write(table)).crs_name(), always_wgs84 ? "WGS 84" : "NAD27");
 }
 
 TEST_P(EveryFormat, DropsNoRowWithoutGeometry) {

@@ -150,5 +150,17 @@ TEST(WriteGeoPackage, LosesNoOtherProgramsChange) {
   EXPECT_THAT(refusal(output), HasSubstr("has it open"));
 }
 
+TEST(WriteGeoPackage, TwoWritersOfANewFileLoseNoLayer) {
+  const Folder folder;
+  const io::Output slow_output{.path = folder.path("out.gpkg"), .layer = "slow", .overwrite = true};
+  io::TableWriter slow(slow_output);
+  slow.write(numbered_points(2));
+  io::write_table(numbered_points(3), {.path = slow_output.path, .layer = "quick", .overwrite = true});
+  EXPECT_THAT(message_of<OutputError>([&] { slow.commit(); }), HasSubstr("Run again"));
+  io::write_table(numbered_points(2), slow_output);
+  EXPECT_EQ(WrittenLayer(slow_output.path, "quick").rows(), 3U);
+  EXPECT_EQ(WrittenLayer(slow_output.path, "slow").rows(), 2U);
+}
+
 }  // namespace
 }  // namespace geoarc::test

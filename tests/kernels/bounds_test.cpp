@@ -145,11 +145,11 @@ TEST(Bounds, Crossings) {
   Random random(5);
   const auto [a, b] = grazing_arcs(random, samples());
   for (std::size_t i = 0; i < a.vertices.size(); i += 2) {
-    const auto arc_of = [&](const Layer& layer) {
+    const auto arc_of = [&](const TestLayer& layer) {
       return arc_between(position(layer.vertices[i], layer.unit),
                          position(layer.vertices[i + 1], layer.unit));
     };
-    const auto normal_of = [&](const Layer& layer) {
+    const auto normal_of = [&](const TestLayer& layer) {
       return normalized(
           cross(oracle::unit_vector(layer.vertices[i]), oracle::unit_vector(layer.vertices[i + 1])));
     };

@@ -3,10 +3,13 @@ pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET GLOBAL mpfr)
 
 # The oracle takes plain types from the public headers, and links none of the engine.
 add_library(geoarc_oracle STATIC
+  areas.cpp
   contacts.cpp
   feet.cpp
+  flat.cpp
   grid.cpp
   meetings.cpp
+  passes.cpp
   paths.cpp
   real.cpp
   vector.cpp

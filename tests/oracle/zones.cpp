@@ -19,18 +19,30 @@ std::vector<Arc> arcs_of(const Lines& lines, std::int64_t part) {
   return arcs;
 }
 
-bool fills_most_of_map(const Lines& rings, std::int64_t ring) {
-  constexpr double kPi = std::numbers::pi;
-  const double radians = rings.unit == AngleUnit::kDegrees ? kPi / 180 : 1;
+constexpr double kPi = std::numbers::pi;
+
+// The sum of the areas between each arc and the equator. A step at a pole runs along the map's edge.
+std::optional<double> area_on_map(const Lines& rings, std::int64_t ring) {
+  const double degrees = rings.unit == AngleUnit::kDegrees ? 1 : 180 / kPi;
+  const std::int64_t first = rings.part_offsets[ring];
+  const std::int64_t end = rings.part_offsets[ring + 1];
   double area = 0;
-  for (std::int64_t i = rings.part_offsets[ring]; i + 1 < rings.part_offsets[ring + 1]; ++i) {
-    const double east = (rings.vertices[i + 1].lon - rings.vertices[i].lon) * radians;
-    const double height =
-        (std::sin(rings.vertices[i].lat * radians) + std::sin(rings.vertices[i + 1].lat * radians)) / 2;
-    if (std::abs(east) > kPi && std::abs(height) < 1) return false;
-    area += east * height;
+  for (std::int64_t i = first; i < end; ++i) {
+    const LonLat from = rings.vertices[i];
+    const LonLat to = rings.vertices[i + 1 < end ? i + 1 : first];
+    const double step_deg = (to.lon - from.lon) * degrees;
+    const double step = step_deg * kPi / 180;
+    const double highest_deg = (std::abs(from.lat) > std::abs(to.lat) ? from.lat : to.lat) * degrees;
+    if (std::abs(highest_deg) > 90 - 1e-6) {
+      area -= highest_deg > 0 ? step : -step;
+      continue;
+    }
+    if (std::abs(step_deg) > 180) return std::nullopt;
+    const double one = std::tan(from.lat * degrees * kPi / 360);
+    const double other = std::tan(to.lat * degrees * kPi / 360);
+    area -= 2 * std::atan2(std::sin(step / 2) * (one + other), std::cos(step / 2) * (1 + one * other));
   }
-  return std::abs(area) > 2 * kPi;
+  return area;
 }
 
 }  // namespace
@@ -40,11 +52,13 @@ Zone::Zone(const Polygons& layer, std::int64_t feature) {
   for (std::int64_t ring = rings.feature_offsets[feature]; ring < rings.feature_offsets[feature + 1];
        ++ring) {
     rings_.push_back({std::ranges::upper_bound(layer.polygon_offsets, ring) - layer.polygon_offsets.begin(),
-                      arcs_of(rings, ring), fills_most_of_map(rings, ring)});
+                      arcs_of(rings, ring), area_on_map(rings, ring),
+                      !layer.inverted.empty() && layer.inverted[ring] != 0});
   }
 }
 
-// Seen from p, the ring bounds an area that does not hold p. That is the larger side if p is in the smaller.
+// Seen from p, the ring bounds an area that does not hold p. It differs from the enclosed area by one sphere
+// for each time that the ring winds round p. Off the map, the enclosed area is the one nearest to 0.
 bool Zone::Ring::encloses(const Vector& p) const {
   double half_area = 0;
   for (const Arc& edge : edges) {
@@ -52,7 +66,7 @@ bool Zone::Ring::encloses(const Vector& p) const {
     const Vector to = edge.to - p;
     half_area += std::atan2(dot(p, cross(from, to)).rounded(), dot(from, to).rounded());
   }
-  return (std::abs(half_area) > std::numbers::pi) != is_ocean;
+  return (std::lround((area_on_map.value_or(0) + 2 * half_area) / (4 * kPi)) % 2 != 0) != is_inverted;
 }
 
 bool Zone::holds(const Vector& p) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "geoarc/geometry.h"
@@ -29,7 +30,8 @@ class Zone {
   struct Ring {
     std::int64_t polygon = 0;
     std::vector<Arc> edges;
-    bool is_ocean = false;
+    std::optional<double> area_on_map;  // Signed. Nothing if a step is too long for the map.
+    bool is_inverted = false;
 
     bool encloses(const Vector& p) const;
   };

@@ -6,6 +6,11 @@ import pytest
 
 pyproj.network.set_network_enabled(False)  # conda turns it on, to fetch datum grids.
 
+
+def pytest_configure(config):
+    config.addinivalue_line("filterwarnings", "ignore::geoarc.Notice")
+
+
 DATA = Path(__file__).parents[2] / "data"
 
 

@@ -30,13 +30,13 @@ def test_parts_of_every_kind_of_geometry():
         f"GEOMETRYCOLLECTION (MULTILINESTRING ((5 1, 5 2), (-4 -2, -4 -1, -4 1)), POINT (-3 0), {MERIDIAN})",
         index=list("wxyz"),
     )
-    found = geoarc.intersect(series(EQUATOR), mixed)
+    with pytest.warns(geoarc.Notice, match="left out 2 features with null or empty"):
+        found = geoarc.intersect(series(EQUATOR), mixed)
     assert rows(found, "kind", "lon", "b_fid", "b_part", "b_arc") == [
         ("cross", -4, "z", 1, 1),
-        ("touch", -3, "z", 2, 0),
         ("cross", 0, "y", 0, 3),
         ("cross", 2, "y", 1, 3),
-        ("cross", 3, "z", 3, 0),
+        ("cross", 3, "z", 2, 0),
         ("cross", 4, "y", 1, 1),
         ("cross", 8, "y", 0, 1),
     ]
@@ -159,10 +159,6 @@ def test_the_collector_is_left_as_it_was(switch):
     assert gc.isenabled() == (switch is gc.enable)
 
 
-def test_an_empty_grid_has_the_columns_of_points_and_of_lines():
-    assert {"count", "length"} <= set(geoarc.bin(series(), 1))
-
-
 def test_empty_inputs_give_no_rows():
     nothing, lines, zones = series(), series(EQUATOR), series(HOLED)
     for found in (
@@ -243,9 +239,14 @@ def test_tracks_by_several_columns_in_a_time_zone():
     assert geoarc.length(tracks).index.names == ["ship", "leg"]
 
 
-def test_a_gap_in_a_track_is_pointed_out():
-    with pytest.warns(UserWarning, match="max_gap="):
-        geoarc.tracks(pd.DataFrame({"lon": [*np.linspace(0, 1, 50), 90], "lat": 0}))
+def test_a_gap_in_a_track_is_refused_with_both_fixes():
+    fixes = pd.DataFrame({"lon": [*np.linspace(0, 1, 50), 90], "lat": 0})
+    with pytest.raises(geoarc.InputError, match=r'max_gap="5000km".*max_gap="none"'):
+        geoarc.tracks(fixes)
+    for max_gap, degrees in [("5000km", 1), ("none", 90), (np.inf, 90)]:
+        assert geoarc.length(geoarc.tracks(fixes, max_gap=max_gap))["length"][0] == pytest.approx(
+            degrees * DEGREE
+        )
 
 
 BAD = series(EQUATOR, "MULTILINESTRING ((0 0, 1 1), (0 0, 1 1, 2 91))", index=["good", "bad"])
@@ -255,41 +256,39 @@ REFUSALS = {
     "first input, row 'bad', part 1, vertex 2": lambda: geoarc.densify(BAD),
     "first input, row 'bad', part 1, vertex 0": lambda: geoarc.nearest(BAD_POINTS, series(EQUATOR)),
     "row 'bad', part 1": lambda: geoarc.bin(BAD_POINTS, 1),
-    "row 'good': it holds lines, where polygons": lambda: geoarc.clip(BAD, BAD),
-    "row 'good': it holds lines, where points": lambda: geoarc.on_arc(BAD, BAD),
-    "only points": lambda: geoarc.length([[0, 0], [1, 1]]),
+    "second input: holds points or lines, where polygons": lambda: geoarc.clip(BAD[:1], BAD[:1]),
+    "first input: holds lines or polygons, where points": lambda: geoarc.on_arc(BAD[:1], BAD[:1]),
+    "holds points, where lines are needed.*track_id=": lambda: geoarc.length([[0, 0], [1, 1]]),
     r"second input, row \(1, 0\)": lambda: geoarc.distance(0, 0, [1, 2], [[0], [np.nan]]),
     "first input, row 1,": lambda: geoarc.distance(np.ma.array([0, 0], mask=[0, 1]), 0, 0, 0),
     "row 's', part 0": lambda: geoarc.tracks(FIXES, lon="depth"),
-    "row 's': 'depth' is missing": lambda: geoarc.tracks(FIXES, "depth"),
-    "row 'p': 'ship' is missing, or no ISO": lambda: geoarc.tracks(FIXES, time="ship"),
-    "row 'p': 'ship' is not a number": lambda: geoarc.tracks(FIXES, values=["ship"]),
-    "'t' holds times": lambda: geoarc.tracks(FIXES.assign(t=pd.Timestamp(0)), values="t"),
+    "row 's': the track id is missing": lambda: geoarc.tracks(FIXES, "depth"),
+    "row 'p': .*'Bo'.*time_format": lambda: geoarc.tracks(FIXES, time="ship"),
+    "row 'p': 'Bo' in column 'ship' is not a number": lambda: geoarc.tracks(FIXES, values=["ship"]),
+    "in column 't' is not a number": lambda: geoarc.tracks(FIXES.assign(t=pd.Timestamp(0)), values="t"),
     "row 'x': a str is no geometry": lambda: geoarc.length(pd.Series([None, EQUATOR], list("wx"), object)),
     "second input, row 'bad', part 1, vertex 2: l": lambda: geoarc.intersect(series(EQUATOR), BAD, snap=1),
     "row 'bad', part 1, vertex 2: lat": lambda: geoarc.Index(BAD),
-    "'lon' holds numbers": lambda: geoarc.tracks(FIXES, time="lon"),
+    "is a number.*time_unit": lambda: geoarc.tracks(FIXES, time="lon"),
+    "no netCDF file. Read other formats with GeoPandas": lambda: geoarc.length(__file__),
+    "'boat' names no column": lambda: geoarc.tracks(FIXES, "boat"),
+    'has no geometry.*columns="lon=NAME,lat=NAME"': lambda: geoarc.length(FIXES[["ship"]]),
 }
 MISUSES = {
     "part_offsets must": lambda: geoarc.length(geoarc.Lines([[0, 0], [1, 1]], [0, 3])),
     "array of integers": lambda: geoarc.Lines([[0, 0], [1, 1]], [0, 1.5]),
     r"shape \(n, 2\)": lambda: geoarc.Points([[0, 0, 0], [1, 1, 1]]),
     "feature_offsets must": lambda: geoarc.Polygons([[0, 0]], [0, 1], [0, 1], [0, -1]),
-    "not one of cross, touch, overlap": lambda: geoarc.intersect(series(EQUATOR), kind="crosses"),
-    "max_dt needs": lambda: geoarc.intersect(series(EQUATOR), max_dt=5),
-    "needs a unit": lambda: geoarc.tracks(FIXES, time="when", max_gap_time="30"),
-    "no column 'boat'": lambda: geoarc.tracks(FIXES, "boat"),
-    "geoarc.tracks": lambda: geoarc.length(FIXES),
-    "a str is no array": lambda: geoarc.length("routes.shp"),
+    "'crosses' is not one of cross": lambda: geoarc.intersect(series(EQUATOR), kind="crosses"),
+    "`max_dt` needs": lambda: geoarc.intersect(series(EQUATOR), max_dt=5),
+    "Did you mean `max_dt`": lambda: geoarc.intersect(series(EQUATOR), max_dtt=5),
     "one value for each": lambda: geoarc.bin([[0, 0]], 1, value=[1, 2]),
     "index is not the points'": lambda: geoarc.bin(BAD_POINTS, 1, value=pd.Series([1, 2], ["bad", "good"])),
-    "within must be a plain number": lambda: geoarc.nearest([[0, 0]], series(EQUATOR), within="5km"),
-    "bbox must be west": lambda: geoarc.bin([[0, 0]], 1, bbox=(1, 2)),
+    "'5kg' is not a length": lambda: geoarc.nearest([[0, 0]], series(EQUATOR), within="5kg"),
+    "takes four numbers": lambda: geoarc.bin([[0, 0]], 1, bbox=(1, 2)),
     "must be a geoarc.Engine": lambda: geoarc.length(series(EQUATOR), engine="cpu"),
-    "is no duration": lambda: geoarc.tracks(FIXES, time="when", max_gap_time="3 parsecs"),
-    "not from a dict": lambda: geoarc.tracks({"lon": [0], "lat": [0]}),
-    "made from degrees": lambda: geoarc.length(geoarc.tracks(FIXES, "ship"), radians=True),
-    "radians have no CRS": lambda: geoarc.tracks(FIXES, crs=4326, radians=True),
+    "is not a duration": lambda: geoarc.tracks(FIXES, time="when", max_gap_time="3 parsecs"),
+    "a dict is no table": lambda: geoarc.tracks({"lon": [0], "lat": [0]}),
     "only the engine": lambda: geoarc.intersect(geoarc.Index(series(EQUATOR)), engine=geoarc.Engine("cpu")),
     "radius": lambda: geoarc.distance(0, 0, 1, 1, radius=-1),
 }

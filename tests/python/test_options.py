@@ -77,3 +77,11 @@ def test_geometry_has_the_unit_of_the_columns():
         got, want = verb(*inputs, radians=True), verb(*inputs)
         assert got.crs is None
         np.testing.assert_allclose(got.get_coordinates(), np.radians(want.get_coordinates()), atol=1e-15)
+
+
+def test_pairs_of_points_on_an_ellipsoid():
+    assert geoarc.distance(0, 0, 0, 90, ellipsoid="WGS84") == pytest.approx(10001965.7293, abs=1e-4)
+    assert geoarc.distance(0, 0, 90, 0, ellipsoid=(2, 100)) == np.pi
+    assert geoarc.azimuth(0, 0, 1, 1, ellipsoid="WGS84") == pytest.approx(45.188, abs=1e-3)
+    with pytest.raises(geoarc.UsageError, match="either `radius` or `ellipsoid`"):
+        geoarc.distance(0, 0, 1, 1, radius=1, ellipsoid="WGS84")

@@ -48,7 +48,7 @@ LonLat lattice_vertex(Random& random, const Lattice& lattice, const LonLat* from
   return vertex;
 }
 
-std::vector<LonLat> borrowed_stretch(Random& random, const Layer& layer) {
+std::vector<LonLat> borrowed_stretch(Random& random, const TestLayer& layer) {
   if (layer.part_offsets.size() < 2) return {};
   const int part = random.integer(0, static_cast<int>(layer.part_offsets.size()) - 2);
   auto begin = layer.vertices.begin() + layer.part_offsets[part];
@@ -60,7 +60,7 @@ std::vector<LonLat> borrowed_stretch(Random& random, const Layer& layer) {
   return stretch;
 }
 
-std::vector<LonLat> lattice_part(Random& random, const Lattice& lattice, const Layer& follow) {
+std::vector<LonLat> lattice_part(Random& random, const Lattice& lattice, const TestLayer& follow) {
   std::vector<LonLat> part = random.chance(0.3) ? borrowed_stretch(random, follow) : std::vector<LonLat>();
   const auto append = [&](LonLat vertex) {
     if (part.empty() || !antipodal(part.back(), vertex)) part.push_back(vertex);
@@ -104,8 +104,8 @@ LonLat travel(LonLat from, long double azimuth_rad, long double distance_rad) {
       static_cast<double>(std::atan2(height, std::hypot(east, outward)) / kRadiansPerDegree)};
 }
 
-std::pair<Layer, Layer> grazing_arcs(Random& random, int count) {
-  std::pair<Layer, Layer> layers;
+std::pair<TestLayer, TestLayer> grazing_arcs(Random& random, int count) {
+  std::pair<TestLayer, TestLayer> layers;
   for (int i = 0; i < count; ++i) {
     const LonLat point = awkward_position(random);
     const long double azimuth_rad = random.uniform(0, 2 * kPi);
@@ -118,8 +118,8 @@ std::pair<Layer, Layer> grazing_arcs(Random& random, int count) {
   return layers;
 }
 
-Layer lattice_lines(Random& random, const Lattice& lattice, int features, const Layer& follow) {
-  Layer layer;
+TestLayer lattice_lines(Random& random, const Lattice& lattice, int features, const TestLayer& follow) {
+  TestLayer layer;
   const auto part = [&] { return lattice_part(random, lattice, follow.vertices.empty() ? layer : follow); };
   for (int feature = 0; feature < features; ++feature) {
     layer.add_feature(part());
@@ -128,7 +128,7 @@ Layer lattice_lines(Random& random, const Lattice& lattice, int features, const 
   return layer;
 }
 
-void add_walks(Random& random, const Walks& walks, Layer& layer) {
+void add_walks(Random& random, const Walks& walks, TestLayer& layer) {
   for (std::size_t line = 0; line < walks.lines; ++line) {
     double azimuth_rad = random.uniform(0, 2 * kPi);
     std::vector<LonLat> part{travel(walks.centre, azimuth_rad, walks.spread_rad * random.uniform(0, 1))};
@@ -140,9 +140,9 @@ void add_walks(Random& random, const Walks& walks, Layer& layer) {
   }
 }
 
-Layer walks(std::uint64_t seed, std::size_t lines, std::size_t arcs_each, double step_rad) {
+TestLayer walks(std::uint64_t seed, std::size_t lines, std::size_t arcs_each, double step_rad) {
   Random random(seed);
-  Layer layer;
+  TestLayer layer;
   add_walks(random, {.lines = lines, .arcs_each = arcs_each, .step_rad = step_rad}, layer);
   return layer;
 }

@@ -29,7 +29,7 @@ LonLat travel(LonLat from, long double azimuth_rad, long double distance_rad);
 
 // Arc i of each layer passes one point, at angles down to 1e-11 rad. Lengths run from a millimetre to 1e-5
 // rad short of antipodal. Some of the points are near a pole, the antimeridian or longitude and latitude 0.
-std::pair<Layer, Layer> grazing_arcs(Random& random, int count);
+std::pair<TestLayer, TestLayer> grazing_arcs(Random& random, int count);
 
 // A few whole degrees each way, on which lines share vertices and meridians.
 struct Lattice {
@@ -51,7 +51,7 @@ inline constexpr Lattice kLattices[] = {
 
 // Features of one or more parts, with rings, spikes, repeated vertices, points, empty parts, longitudes a
 // turn apart, and stretches that follow a part of `follow` or of the new layer, forwards or backwards.
-Layer lattice_lines(Random& random, const Lattice& lattice, int features, const Layer& follow = {});
+TestLayer lattice_lines(Random& random, const Lattice& lattice, int features, const TestLayer& follow = {});
 
 // Wandering lines that start within `spread_rad` of `centre`, with steps of about `step_rad`.
 struct Walks {
@@ -62,7 +62,7 @@ struct Walks {
   double spread_rad = 0.1;
 };
 
-void add_walks(Random& random, const Walks& walks, Layer& layer);
-Layer walks(std::uint64_t seed, std::size_t lines, std::size_t arcs_each, double step_rad);
+void add_walks(Random& random, const Walks& walks, TestLayer& layer);
+TestLayer walks(std::uint64_t seed, std::size_t lines, std::size_t arcs_each, double step_rad);
 
 }  // namespace geoarc::test

@@ -15,7 +15,7 @@ struct PointPairs {
 // From one ulp apart to 1e-10 rad short of antipodal, some beside a pole, the equator or 180.
 inline PointPairs hard_pairs(std::uint64_t seed, int count, AngleUnit unit = AngleUnit::kDegrees) {
   Random random(seed);
-  Layer layer;
+  TestLayer layer;
   for (int i = 0; i < count; ++i) {
     LonLat from = random.position();
     if (i % 5 == 1) from.lat = std::copysign(90 - random.log_uniform(1e-13, 1), from.lat);

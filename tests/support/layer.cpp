@@ -32,25 +32,25 @@ std::vector<LonLat> parse_part(const std::string& text) {
 
 }  // namespace
 
-Layer::Layer(std::string_view text, AngleUnit angle_unit) : unit(angle_unit) {
+TestLayer::TestLayer(std::string_view text, AngleUnit angle_unit) : unit(angle_unit) {
   for (const std::string& feature : split(text, ';')) {
     feature_offsets.push_back(feature_offsets.back());
     for (const std::string& part : split(feature, '|')) add_part(parse_part(part));
   }
 }
 
-void Layer::add_feature(const std::vector<LonLat>& part) {
+void TestLayer::add_feature(const std::vector<LonLat>& part) {
   feature_offsets.push_back(feature_offsets.back());
   add_part(part);
 }
 
-void Layer::add_part(const std::vector<LonLat>& part) {
+void TestLayer::add_part(const std::vector<LonLat>& part) {
   vertices.insert(vertices.end(), part.begin(), part.end());
   part_offsets.push_back(static_cast<std::int64_t>(vertices.size()));
   ++feature_offsets.back();
 }
 
-std::string Layer::text(std::int64_t feature) const {
+std::string TestLayer::text(std::int64_t feature) const {
   std::string result;
   for (std::int64_t part = feature_offsets[feature]; part < feature_offsets[feature + 1]; ++part) {
     if (part > feature_offsets[feature]) result += " | ";
@@ -62,8 +62,8 @@ std::string Layer::text(std::int64_t feature) const {
   return result;
 }
 
-Layer Layer::in_radians() const {
-  Layer result = *this;
+TestLayer TestLayer::in_radians() const {
+  TestLayer result = *this;
   result.unit = AngleUnit::kRadians;
   for (LonLat& vertex : result.vertices) {
     vertex = {vertex.lon / 180 * std::numbers::pi, vertex.lat / 180 * std::numbers::pi};

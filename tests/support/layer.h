@@ -10,11 +10,11 @@
 
 namespace geoarc::test {
 
-struct Layer {
-  Layer() = default;
+struct TestLayer {
+  TestLayer() = default;
 
   // Coordinates as in WKT, with `|` between parts and `;` between features: "0 0, 1 1 | 2 2, 3 3; 5 5".
-  explicit Layer(std::string_view text, AngleUnit angle_unit = AngleUnit::kDegrees);
+  explicit TestLayer(std::string_view text, AngleUnit angle_unit = AngleUnit::kDegrees);
 
   void add_feature(const std::vector<LonLat>& part);
   void add_part(const std::vector<LonLat>& part);  // To the last feature.
@@ -26,7 +26,7 @@ struct Layer {
   std::string text(std::int64_t feature) const;
 
   // The nearest doubles in radians, which are other points than the degrees were.
-  Layer in_radians() const;
+  TestLayer in_radians() const;
 
   std::vector<LonLat> vertices;
   std::vector<std::int64_t> part_offsets{0};

@@ -2,31 +2,39 @@
 
 Longitude comes first, angles are degrees, and lengths are metres on a sphere.
 
-The verbs take GeoDataFrames, GeoSeries, shapely geometries, the result of `tracks`, an `Index`, or NumPy
-arrays as `Points`, `Lines` and `Polygons`. If any input came from pandas, the result is a frame with the
-inputs' index labels in `a_fid` and `b_fid`. Otherwise it is `Columns` of NumPy arrays, with positions there.
+The verbs take GeoPandas and shapely geometry, pandas frames with coordinate columns, any table that offers
+an Arrow stream, the result of `tracks`, an `Index`, or NumPy arrays as `Points`, `Lines` and `Polygons`. If
+any input came from pandas, the result is a frame with the inputs' index labels in `a_fid` and `b_fid`.
+Otherwise it is `Columns` of NumPy arrays, with positions there. In place of polygons, they take a mesh: the
+path of a netCDF file, an xarray dataset, or a grid such as "grid:0.25".
 
-Each verb also takes:
-snap: first move vertices within this many metres of each other onto one of them, over both inputs together.
-radians: angles in options and results are radians, as are the coordinates of inputs that have no CRS.
-radius: replaces the mean radius of the CRS's body.
-engine: the `Engine` to run on.
+They have the options and defaults of the command, with underscores: see `Options`. Notices come as warnings.
 """
 
 from ._core import EARTH_RADIUS, built_with_cuda, find_gpu
 from ._core import VERSION as __version__
 from ._engine import Engine
-from ._errors import CoordinateError, DeviceError, Error, InputError, UsageError
-from ._index import Index
-from ._intersect import intersect
+from ._errors import CoordinateError, DeviceError, Error, InputError, Notice, UsageError
+from ._kept import Index, snap, tracks
 from ._layers import Lines, Points, Polygons
-from ._maps import bin, densify
-from ._measure import azimuth, distance, length
-from ._nearest import nearest, on_arc
+from ._options import Options
+from ._pairs import azimuth, distance
 from ._rows import Columns
-from ._snap import snap
-from ._tracks import tracks
-from ._zones import clip
+from ._verbs import (
+    area,
+    bin,
+    clip,
+    densify,
+    intersect,
+    length,
+    near,
+    nearest,
+    on_arc,
+    overlay,
+    split,
+    validate,
+    weights,
+)
 
 __all__ = [
     "EARTH_RADIUS",
@@ -38,10 +46,13 @@ __all__ = [
     "Index",
     "InputError",
     "Lines",
+    "Notice",
+    "Options",
     "Points",
     "Polygons",
     "UsageError",
     "__version__",
+    "area",
     "azimuth",
     "bin",
     "built_with_cuda",
@@ -51,8 +62,13 @@ __all__ = [
     "find_gpu",
     "intersect",
     "length",
+    "near",
     "nearest",
     "on_arc",
+    "overlay",
     "snap",
+    "split",
     "tracks",
+    "validate",
+    "weights",
 ]

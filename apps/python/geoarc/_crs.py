@@ -1,95 +1,70 @@
-"""Brings layers to longitude and latitude on one datum, by the command line's rules."""
+"""What the engine asks of PROJ, through pyproj. That is slow, so the answers are kept."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
 from pyproj import CRS, Transformer
-from pyproj.crs import GeographicCRS
-from pyproj.crs.datum import CustomDatum
-from pyproj.exceptions import CRSError
+from pyproj.exceptions import CRSError, ProjError
 
-from ._core import EARTH_RADIUS
-from ._errors import InputError, UsageError
-from ._layers import Array, Move, Placement
-
-# Figures of one body differ by less than this fraction, and those of two bodies by more.
-_SAME_BODY = 0.01
-_WGS84 = CRS("EPSG:4326")
+from ._errors import UsageError
+from ._layers import Array
 
 
-def _parse(given: str | None) -> CRS | None:
-    crs = None if given is None else CRS(given)
-    if crs is None or crs.name.lower().startswith("undefined"):
-        return None
-    if not (crs.is_geographic or crs.is_projected):
-        raise InputError(f"{crs.name} is no geographic or projected CRS")
-    return crs.to_2d() if len(crs.axis_info) > 2 else crs
-
-
-def _radius(crs: Any) -> float:
-    mean: float = (2 * crs.ellipsoid.semi_major_metre + crs.ellipsoid.semi_minor_metre) / 3
-    return EARTH_RADIUS if math.isclose(mean, EARTH_RADIUS, rel_tol=_SAME_BODY) else mean
-
-
-def _datum(crs: Any) -> CRS:
-    """Its own geographic CRS if that is in plain degrees; else WGS 84, or off Earth its bare figure."""
-    base = crs.geodetic_crs
-    if (
-        not base.is_derived
-        and base.prime_meridian.longitude == 0
-        and {axis.direction for axis in base.axis_info} == {"east", "north"}
-        and math.isclose(base.axis_info[0].unit_conversion_factor, math.radians(1), rel_tol=1e-8)
-    ):
-        return CRS(base)
-    if _radius(crs) == EARTH_RADIUS:
-        return _WGS84
-    return GeographicCRS(crs.name, datum=CustomDatum(crs.datum.name, ellipsoid=crs.ellipsoid))
-
-
-@dataclass(frozen=True)
-class _Move:
-    ends: tuple[str, str]  # What tells one move from another.
-    transformer: Transformer = field(compare=False)
-    swap: bool = field(compare=False)
-
-    def __call__(self, coordinates: Array) -> Array:
-        """A point that cannot be moved becomes infinite."""
-        x, y = coordinates.T[::-1] if self.swap else coordinates.T
-        return np.column_stack(self.transformer.transform(x, y))
-
-
-def _move(source: CRS | None, datum: CRS) -> Move:
-    if source is None or source.equals(datum, ignore_axis_order=True):
-        return None
-    transformer = Transformer.from_crs(source, datum, always_xy=True)
-    axes = (transformer.source_crs or source).axis_info
-    # always_xy passes over longitudes to the west.
-    return _Move((source.srs, datum.srs), transformer, source.is_geographic and axes[0].direction == "north")
-
-
-# Asking PROJ takes far longer than a small job.
 @lru_cache
-def _placement(*texts: str | None) -> Placement:
-    sources = [_parse(text) for text in texts]
-    known = [crs for crs in sources if crs is not None]
-    if not known:
-        return Placement()
-    datum, radius = _datum(known[0]), _radius(known[0])
-    if not math.isclose(_radius(known[-1]), radius, rel_tol=_SAME_BODY):
-        raise InputError(f"{known[0].name} and {known[-1].name} are on different bodies")
-    shared = all(crs is not None and _datum(crs).equals(datum, ignore_axis_order=True) for crs in sources)
-    if radius == EARTH_RADIUS and not shared:
-        datum = _WGS84
-    moves = [_move(crs, datum) for crs in sources]
-    return Placement(datum, radius, moves, [crs is not None for crs in sources])
-
-
-def to_one_datum(given: Sequence[Any]) -> Placement:
+def parsed(text: str) -> CRS:
     try:
-        return _placement(*(None if crs is None else CRS.from_user_input(crs).srs for crs in given))
+        return CRS(text)
     except CRSError as error:
         raise UsageError(str(error)) from None
+
+
+def _facts(crs: Any) -> tuple[object, ...]:
+    """In the order of CrsFacts, in C++."""
+    unit, directions = crs.axis_info[0].unit_conversion_factor, {axis.direction for axis in crs.axis_info}
+    return (
+        *(crs.name, crs.to_wkt(), crs.datum.name),
+        *((unit, 0.0) if crs.is_projected else (0.0, unit)),
+        directions == {"east", "north"} and not (crs.is_geographic and crs.is_derived),
+        "west" in directions,
+        math.degrees(crs.prime_meridian.longitude * crs.prime_meridian.unit_conversion_factor),
+        *(crs.ellipsoid.semi_major_metre, crs.ellipsoid.inverse_flattening),
+    )
+
+
+@lru_cache
+def describe(text: str) -> tuple[tuple[object, ...], ...] | None:
+    """Its facts, and those of the geographic CRS on its datum."""
+    crs = parsed(text)
+    if not (crs.is_geographic or crs.is_projected):
+        return None
+    crs = crs.to_2d() if len(crs.axis_info) > 2 else crs
+    return _facts(crs), _facts(crs.geodetic_crs)
+
+
+@lru_cache
+def are_same(text: str, other: str) -> bool:
+    return parsed(text).equals(other, ignore_axis_order=True)
+
+
+@lru_cache
+def transform(
+    source: str, target: str, allows_ballpark: bool, is_inverse: bool
+) -> Callable[[Array], None] | None:
+    """A function that moves points in place. Those that it cannot move become infinite."""
+    try:
+        transformer = Transformer.from_crs(source, target, always_xy=True, allow_ballpark=allows_ballpark)
+    except ProjError:
+        return None
+    crs = transformer.source_crs or parsed(source)
+    # always_xy passes over longitudes to the west.
+    step = -1 if crs.is_geographic and crs.axis_info[0].direction == "north" else 1
+
+    def move(points: Array) -> None:
+        x, y = points.T[::step]
+        points[:, 0], points[:, 1] = transformer.transform(
+            x, y, direction="INVERSE" if is_inverse else "FORWARD"
+        )
+
+    return move

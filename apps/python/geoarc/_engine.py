@@ -5,7 +5,7 @@ from functools import cache
 from typing import Literal
 
 from . import _core
-from ._errors import UsageError, choose
+from ._errors import UsageError
 
 
 class Engine(_core.Engine):
@@ -19,7 +19,7 @@ class Engine(_core.Engine):
     def __init__(
         self, device: Literal["auto", "cpu", "gpu"] = "auto", *, threads: int = 0, memory: int = 0
     ) -> None:
-        super().__init__(choose(_core.Device, device), threads, memory)
+        super().__init__(device, threads, memory)
 
 
 # A forked child gets its own, since the parent's may have been in use.

@@ -1,12 +1,16 @@
-"""The engine's exceptions, as Python's."""
+"""The engine's exceptions and notices, as Python's."""
 
+import keyword
+import re
 from collections.abc import Hashable
-from enum import Enum
-from typing import Any, TypeVar
-
-_Choice = TypeVar("_Choice", bound=Enum)
 
 INPUT_NAMES = ("first input", "second input")
+
+# Text in quotes, which is the user's, or an option with any value that advice gives it.
+_OPTION = re.compile(
+    r"(?<!\w)'[^']*'|(?<![\w-])--([a-z][a-z0-9-]*)"
+    r"(?: (arc|linear|auto|none|any|line|\d[\w.]*\b|[A-Z]{3,}[\w:=,]*\b|lon=\S*[^\s.]))?"
+)
 
 
 class Error(Exception):
@@ -37,17 +41,21 @@ class CoordinateError(InputError):
         return f"{INPUT_NAMES[self.input]}, {place}: {self.reason}"
 
 
-for _type in (Error, UsageError, InputError, DeviceError, CoordinateError):
+class Notice(UserWarning):
+    """Something was left out or changed, or may not be what you meant."""
+
+
+for _type in (Error, UsageError, InputError, DeviceError, CoordinateError, Notice):
     _type.__module__ = "geoarc"  # As tracebacks should show them.
 
 
-def number(name: str, value: Any) -> float:
-    if not hasattr(value, "__float__"):
-        raise UsageError(f"{name} must be a plain number, not {value!r}")
-    return float(value)
+def respelt(message: str) -> str:
+    """A message of the engine's, with `--b-edges linear` as `b_edges="linear"`."""
 
+    def as_argument(found: re.Match[str]) -> str:
+        if found[1] is None:
+            return found[0]
+        name = found[1].replace("-", "_") + "_" * keyword.iskeyword(found[1])
+        return f'{name}="{found[2]}"' if found[2] else f"`{name}`"
 
-def choose(choices: type[_Choice], name: str) -> _Choice:
-    if name not in choices.__members__:
-        raise UsageError(f"{name!r} is not one of {', '.join(choices.__members__)}")
-    return choices[name]
+    return _OPTION.sub(as_argument, message)

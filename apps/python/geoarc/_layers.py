@@ -1,9 +1,8 @@
-"""Inputs as coordinates and offsets."""
+"""Inputs as coordinates and offsets, or as a table's columns."""
 
-from collections.abc import Callable, Hashable, Sequence
-from copy import copy
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from collections.abc import Callable, Hashable, Mapping
+from types import MappingProxyType
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,23 +10,16 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._engine import Engine
 from ._errors import UsageError
+from ._options import crs_text
 
 Array: TypeAlias = NDArray[Any]
 
-Move: TypeAlias = Callable[[Array], Array] | None  # To longitude and latitude. None: they are there.
-_Layer = TypeVar("_Layer", bound="Layer")
+# A column from the engine: its kind, its values, and something more. That is None for "real", "text" and
+# "time" in microseconds; a mask of nulls, if any, for "integer" and "boolean"; and the words for a "choice".
+Column: TypeAlias = tuple[str, Any, Any]
 
 NO_OFFSETS = np.empty(0, np.int64)
-POINT, LINE, POLYGON = range(3)
-
-
-class Placement(NamedTuple):
-    """How one or two inputs come to one datum."""
-
-    crs: Any = None
-    radius: float = _core.EARTH_RADIUS
-    moves: Sequence[Move] = (None, None)
-    have_crs: Sequence[bool] = (False, False)
+POINT, LINE, OUTER_RING, INNER_RING = range(4)  # The roles of parts, as the engine numbers them.
 
 
 def as_floats(values: ArrayLike) -> Array:
@@ -64,72 +56,57 @@ def _as_offsets(values: ArrayLike | None) -> Array:
     return np.require(offsets, np.int64, ["C", "A"])
 
 
-@dataclass(eq=False, repr=False)
 class Layer:
-    """Offsets are as in the C++ Lines and Polygons, where those that are empty mean one to one."""
+    """Any input, as far as Python converts it. The engine does the rest."""
 
-    coordinates: Array
-    part_offsets: Array
-    feature_offsets: Array = field(default_factory=NO_OFFSETS.view)
-    polygon_offsets: Array = field(default_factory=NO_OFFSETS.view)
+    # Offsets are as in the C++ Lines, where those that are empty mean one to one.
+    coordinates: Array | None = None  # None: a table's columns hold the geometry.
+    part_offsets = feature_offsets = NO_OFFSETS
+    roles: Array | int = LINE  # Of all parts, or of each.
     crs: Any = None
-    dimensions: Array | int = LINE  # Of all parts, or of each if they differ.
-    geometries: Array | None = None  # From shapely.
-    index: Any = None  # From pandas.
-    track_ids: Any = None
-    times: Array | None = None  # Seconds since 1970, for each vertex.
-    values: dict[str, Array] = field(default_factory=dict)
     radians: bool | None = None  # None: as each call says.
-    is_moved: bool = False  # The coordinates are no longer those of the geometries.
-    indexed: _core.Layer | None = None
-    engine: Engine | None = None  # The one that indexed it.
+    table: Any = None  # Has attach(source), which gives a source its columns.
+    geometries: Array | None = None  # From shapely.
+    heights: Callable[[], Array | None] | None = None
+    index: Any = None  # From pandas.
+    track_labels: Any = None  # What the numbers of its tracks stand for.
+
+    # Of one that is kept.
+    options: Mapping[str, Any] = MappingProxyType({})
+    engine: Engine | None = None
+    kept: _core.Source | None = None
+    stands_for: "Layer | None" = None  # What calls read in its place.
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"kept": None}
+
+    def __copy__(self) -> "Layer":
+        layer = object.__new__(type(self))
+        vars(layer).update(vars(self))
+        return layer
 
     def __len__(self) -> int:
         return len(self.feature_offsets if len(self.feature_offsets) else self.part_offsets) - 1
 
     def __repr__(self) -> str:
-        return f"<geoarc.{type(self).__name__}: {len(self)} features, {len(self.coordinates)} vertices>"
+        vertices = 0 if self.coordinates is None else len(self.coordinates)
+        return f"<geoarc.{type(self).__name__}: {len(self)} features, {vertices} vertices>"
 
-    @property
-    def core(self) -> _core.Layer:
-        offsets = self.part_offsets, self.feature_offsets, self.polygon_offsets
-        return self.indexed or _core.Layer(self.coordinates, *offsets, bool(self.radians))
-
-    def moved_to(self: _Layer, coordinates: Array) -> _Layer:
-        moved = copy(self)
-        moved.coordinates, moved.is_moved, moved.indexed = coordinates, True, None
-        return moved
-
-    def placed(self, move: Move, radians: bool) -> "Layer":
-        """As the engine takes it: in longitude and latitude, and with its unit settled."""
-        if move is not None:
-            return self.moved_to(move(self.coordinates))
-        if radians == bool(self.radians):
-            return self
-        placed = copy(self)
-        placed.radians = radians
-        return placed
-
-    def coordinates_at(self, vertices: Array, radians: bool) -> Array:
-        """A copy, for geometry beside a result. A change of unit rounds."""
-        taken: Array = self.coordinates.take(vertices, 0)
-        return taken if radians == bool(self.radians) else (np.radians if radians else np.degrees)(taken)
-
-    @property
-    def is_points(self) -> bool:
-        return isinstance(self.dimensions, int) and self.dimensions == POINT
-
-    @property
-    def labels(self) -> Any:
-        return self.index if self.track_ids is None else self.track_ids
-
-    def label(self, feature: int) -> Hashable:
-        return label_at(self.labels, feature)
-
-    def features_of(self, parts: Array) -> Array:
-        if not len(self.feature_offsets):
-            return parts
-        return np.searchsorted(self.feature_offsets, parts, side="right") - 1
+    def source(self, is_kept: bool = False) -> _core.Source:
+        if self.kept is not None:
+            return self.kept
+        source = _core.Source(crs_text(self.crs), self.radians, is_kept)
+        if self.coordinates is not None:
+            source.set_geometry(
+                self.coordinates,
+                self.part_offsets,
+                self.feature_offsets,
+                np.array([self.roles], np.uint8) if isinstance(self.roles, int) else self.roles,
+                self.heights,
+            )
+        if self.table is not None:
+            self.table.attach(source)
+        return source
 
 
 class Points(Layer):
@@ -139,8 +116,8 @@ class Points(Layer):
     """
 
     def __init__(self, coordinates: ArrayLike, *, crs: Any = None) -> None:
-        points = _as_coordinates(coordinates)
-        super().__init__(points, np.arange(len(points) + 1), crs=crs, dimensions=POINT)
+        self.coordinates = points = _as_coordinates(coordinates)
+        self.part_offsets, self.roles, self.crs = np.arange(len(points) + 1), POINT, crs
 
 
 class Lines(Layer):
@@ -159,9 +136,9 @@ class Lines(Layer):
         *,
         crs: Any = None,
     ) -> None:
-        vertices = _as_coordinates(coordinates)
-        parts = _as_offsets([0, len(vertices)] if part_offsets is None else part_offsets)
-        super().__init__(vertices, parts, _as_offsets(feature_offsets), crs=crs)
+        self.coordinates = vertices = _as_coordinates(coordinates)
+        self.part_offsets = _as_offsets([0, len(vertices)] if part_offsets is None else part_offsets)
+        self.feature_offsets, self.crs = _as_offsets(feature_offsets), crs
 
 
 class Polygons(Lines):
@@ -182,11 +159,14 @@ class Polygons(Lines):
         crs: Any = None,
     ) -> None:
         super().__init__(coordinates, ring_offsets, polygon_offsets, crs=crs)
-        self.dimensions = POLYGON
+        rings = len(self.part_offsets) - 1
+        self.polygon_offsets = polygons = (
+            np.arange(rings + 1) if polygon_offsets is None else self.feature_offsets
+        )
+        self.roles = np.where(np.isin(np.arange(rings), polygons), OUTER_RING, INNER_RING).astype(np.uint8)
         if feature_offsets is None:
             return
-        polygons = np.arange(len(self.part_offsets)) if polygon_offsets is None else self.feature_offsets
         features = _as_offsets(feature_offsets)
         if features.min() < 0 or features.max() >= len(polygons):
             raise UsageError(f"feature_offsets must run from 0 to {len(polygons) - 1}")
-        self.polygon_offsets, self.feature_offsets = polygons, polygons[features]
+        self.feature_offsets = polygons[features]

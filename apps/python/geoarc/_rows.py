@@ -1,173 +1,88 @@
-"""Results: the engine's own columns, those derived from them, and frames."""
+"""Results as NumPy arrays."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from enum import Enum
-from functools import cache, partial
-from typing import Any, TypeAlias
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._layers import Array, Layer
+from ._layers import Array, Column, Layer
+from ._tables import ADDED
+
+# These count from 0, so that -1 can stand for nothing.
+POSITIONS = ("fid", "part", "arc")
 
 
-@cache
-def _categories(choices: type[Enum]) -> Any:
-    import pandas as pd
+class Reader:
+    """A result's columns as the engine gives them, each made when it is first read."""
 
-    return pd.CategoricalDtype(list(choices.__members__))
+    def __init__(self, result: _core.Result, layers: Sequence[Layer]) -> None:
+        self.result, self.layers = result, layers
+        self.places = {name: place for place, name in enumerate(result.names) if not name.endswith(ADDED)}
+        self._made: dict[int, Column] = {}
 
+    def column(self, name: str) -> Column:
+        place = self.places[name]
+        if place not in self._made:
+            self._made |= self.result.columns_with(place)
+        return self._made[place]
 
-@dataclass
-class Names:
-    """A column of an enumeration's codes."""
+    def geometry(self) -> Array:
+        from . import _shapes
 
-    codes: Array
-    choices: type[Enum]
-
-    def to_numpy(self) -> Array:
-        return np.array(list(self.choices.__members__))[self.codes]
-
-    def to_pandas(self) -> Any:
-        import pandas as pd
-
-        return pd.Categorical.from_codes(self.codes, dtype=_categories(self.choices))
-
-
-@dataclass
-class Numbers:
-    """A column of positions, where -1 is nothing. In a frame they stand for labels, if there are any."""
-
-    positions: Callable[[], Array]
-    labels: Any = None
-
-    def to_numpy(self) -> Array:
-        return self.positions()
-
-    def to_pandas(self) -> Any:
-        import pandas as pd
-
-        positions = self.positions()
-        missing = positions < 0
-        if self.labels is None:
-            return pd.arrays.IntegerArray(positions, missing) if missing.any() else positions
-        if not missing.any():
-            return self.labels.take(positions).to_flat_index()
-        labels = self.labels.to_flat_index()
-        if labels.dtype.kind in "iu":
-            labels = pd.array(labels.to_numpy())  # Floats, which pandas would make of them, lose digits.
-            return labels.take(positions, allow_fill=True)
-        return pd.api.extensions.take(labels.array, positions, allow_fill=True)
+        key = next((name for name in ("a_fid", "fid") if name in self.places), None)
+        return _shapes.of_result(
+            self.result, self.layers[0], lambda: None if key is None else self.column(key)[1]
+        )
 
 
-@dataclass
-class Derived:
-    """A column that is computed if it is read."""
-
-    compute: Callable[[], Array]
-
-    def to_numpy(self) -> Array:
-        return self.compute()
-
-    def to_pandas(self) -> Any:
-        return self.compute()
-
-
-class Times(Derived):
-    """A column of seconds since 1970. A double holds those to under a microsecond."""
-
-    def to_numpy(self) -> Array:
-        microseconds = np.rint(self.compute() * 1e6)
-        not_a_time = np.iinfo(np.int64).min
-        return np.nan_to_num(microseconds, nan=not_a_time).astype(np.int64).view("datetime64[us]")
-
-    def to_pandas(self) -> Any:
-        import pandas as pd
-
-        return pd.DatetimeIndex(self.to_numpy(), tz="UTC")
-
-
-Table: TypeAlias = dict[str, Array | Names | Numbers | Derived]
+def _to_numpy(name: str, kind: str, values: Any, extra: Any) -> Array:
+    if kind == "choice":
+        return np.array(extra).take(np.asarray(values))
+    if kind in ("integer", "boolean") and extra is not None:
+        return np.where(extra, -1 if name.endswith(POSITIONS) else np.nan, values)
+    array = np.asarray(values, {"text": object, "boolean": bool}.get(kind))
+    return array.view("datetime64[us]") if kind == "time" else array
 
 
 class Columns(Mapping[str, Array]):
-    """NumPy arrays of one length, by name.
+    """NumPy arrays of one length, by name. It also offers them as an Arrow stream, with any geometry as WKB.
 
     Those that the engine returns are not copied. The rest, such as `a_fid`, are derived when first read,
     so the inputs' arrays must stay unchanged until then. `dict(columns)` reads them all.
     """
 
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        has_shapes = reader.result.has_geometry and any(
+            layer.geometries is not None for layer in reader.layers
+        )
+        self._arrays: dict[str, Array | None] = dict.fromkeys([*reader.places, *["geometry"] * has_shapes])
 
     def __getitem__(self, name: str) -> Array:
-        column = self._table[name]
-        if not isinstance(column, np.ndarray):
-            column = self._table[name] = column.to_numpy()
-        return column
+        array, reader = self._arrays[name], self._reader
+        if array is None:
+            array = self._arrays[name] = (
+                _to_numpy(name, *reader.column(name)) if name in reader.places else reader.geometry()
+            )
+        return array
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._table)
+        return iter(self._arrays)
 
     def __len__(self) -> int:
-        return len(self._table)
+        return len(self._arrays)
 
     def __repr__(self) -> str:
         return f"<geoarc.Columns: {', '.join(self)}>"
 
-    def __reduce__(self) -> tuple[type["Columns"], tuple[dict[str, Array]]]:
-        return Columns, (dict(self),)
+    def __reduce__(self) -> tuple[type[dict[str, Array]], tuple[list[tuple[str, Array]]]]:
+        """A pickle has only the arrays, as a dict."""
+        return dict, (list(self.items()),)
 
-
-def to_frame(table: Table, crs: Any, index: Any) -> Any:
-    import pandas as pd
-
-    columns = {name: c if isinstance(c, np.ndarray) else c.to_pandas() for name, c in table.items()}
-    geometry = columns.pop("geometry", None)
-    if geometry is None:
-        return pd.DataFrame(columns, index, copy=False)
-    import geopandas
-
-    geometry = geopandas.array.GeometryArray(geometry, crs)
-    return geopandas.GeoDataFrame(
-        columns, pd.RangeIndex(len(geometry)) if index is None else index, geometry=geometry, copy=False
-    )
-
-
-def feature_columns(prefix: str, layer: Layer, features: Callable[[], Array]) -> Table:
-    table: Table = {f"{prefix}fid": Numbers(features, layer.index)}
-    if layer.track_ids is not None:
-        table[f"{prefix}track"] = Numbers(features, layer.track_ids)
-    return table
-
-
-def place_columns(prefix: str, layer: Layer, vertices: Array) -> Table:
-    places = cache(partial(_core.locate, layer.core, vertices))
-    return feature_columns(prefix, layer, lambda: places()["fid"]) | {
-        f"{prefix}part": Numbers(lambda: places()["part"]),
-        f"{prefix}arc": Numbers(lambda: places()["arc"]),
-    }
-
-
-def track_columns(prefix: str, layer: Layer, found: dict[str, Array]) -> Table:
-    """A track's time and values, at the vertices and fractions that have this prefix."""
-
-    def along(values: Array) -> Callable[[], Array]:
-        return cache(partial(_core.interpolate, values, found[f"{prefix}vertex"], found[f"{prefix}fraction"]))
-
-    table: Table = {} if layer.times is None else {f"{prefix}time": Times(along(layer.times))}
-    return table | {f"{prefix}{name}": Derived(along(values)) for name, values in layer.values.items()}
-
-
-def point_geometry(lon: Array, lat: Array) -> Table:
-    def shapes() -> Array:
-        from . import _shapes
-
-        return _shapes.points(lon, lat)
-
-    return {"geometry": Derived(shapes)}
-
-
-def pick(found: dict[str, Array], *names: str) -> Table:
-    return {name: found[name] for name in names}
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        crs = self._reader.result.crs
+        return self._reader.result.arrow_stream(
+            json.dumps({} if crs is None else {"crs": crs or "OGC:CRS84"})
+        )

@@ -1,19 +1,32 @@
-"""Shapely's geometries to and from coordinates and offsets. Import it only where shapely is in use."""
+"""Shapely's geometries to and from the engine's. Import it only where shapely is in use."""
 
 import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 import shapely
 
+from . import _core
 from ._errors import InputError
-from ._layers import LINE, NO_OFFSETS, POINT, POLYGON, Array, Layer, label_at, offsets_of
+from ._layers import INNER_RING, LINE, NO_OFFSETS, OUTER_RING, POINT, Array, Layer, label_at, offsets_of
 
-_DIMENSION_OF_TYPE = np.array([POINT, LINE, LINE, POLYGON], np.int8)  # The second line is a LinearRing.
+_ROLE_OF_TYPE = np.array([POINT, LINE, LINE, OUTER_RING], np.uint8)  # The second line is a LinearRing.
 _FIRST_NESTED_TYPE = int(shapely.GeometryType.MULTIPOINT)
-MULTI_TYPES = [kind for kind in shapely.GeometryType if kind.name.startswith("MULTI")]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """New geometries hold no cycles, yet the collections that they set off take most of their time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _split(
@@ -34,118 +47,127 @@ def checked(geometries: Array, index: Any) -> Array:
     return geometries
 
 
+def _heights(geometries: Array) -> Array | None:
+    return (
+        shapely.get_coordinates(geometries, include_z=True)[:, 2].copy()
+        if shapely.has_z(geometries).any()
+        else None
+    )
+
+
 def to_layer(geometries: Array) -> Layer:
     """A missing or empty geometry is a feature with no parts."""
+    layer = Layer()
+    layer.geometries, layer.heights = geometries, partial(_heights, geometries)
     types = shapely.get_type_id(geometries)
     if len(types) and not types.any():  # Points' bounds come three times as fast as their coordinates.
-        coordinates = shapely.bounds(geometries)[:, :2].copy()
-        if np.isfinite(coordinates).all():
-            return Layer(coordinates, np.arange(len(types) + 1), dimensions=POINT, geometries=geometries)
-    coordinates, sizes = shapely.get_coordinates(geometries), shapely.get_num_coordinates(geometries)
+        points = shapely.bounds(geometries)[:, :2].copy()
+        if np.isfinite(points).all():
+            layer.coordinates, layer.part_offsets, layer.roles = points, np.arange(len(types) + 1), POINT
+            return layer
+    layer.coordinates, sizes = shapely.get_coordinates(geometries), shapely.get_num_coordinates(geometries)
     if (types == int(shapely.GeometryType.LINESTRING)).all() and sizes.all():
-        return Layer(coordinates, offsets_of(sizes), geometries=geometries)
+        layer.part_offsets = offsets_of(sizes)
+        return layer
 
     # Shapely copies each member that it hands out, so only shapes that have several are taken apart.
     parts, features = geometries, np.arange(len(geometries))
     while (nested := types >= _FIRST_NESTED_TYPE).any():
         parts, sources = _split(parts, nested, shapely.get_parts)
         features, types = features[sources], shapely.get_type_id(parts)
-    dimensions = _DIMENSION_OF_TYPE[types]
-    polygons = np.arange(len(parts))
-    if (dimensions == POLYGON).any() and (holed := shapely.get_num_interior_rings(parts) > 0).any():
+    roles = _ROLE_OF_TYPE[types]
+    if (roles == OUTER_RING).any() and (holed := shapely.get_num_interior_rings(parts) > 0).any():
         parts, polygons = _split(parts, holed, shapely.get_rings)
+        features, roles = (
+            features[polygons],
+            np.where(np.diff(polygons, prepend=-1) == 0, INNER_RING, roles[polygons]),
+        )
     if parts is not geometries:
         sizes = shapely.get_num_coordinates(parts)
-    polygons = polygons[sizes > 0]
-    part_counts = np.bincount(features[polygons], minlength=len(geometries))
-    dimensions = dimensions[polygons]
-    return Layer(
-        coordinates,
-        offsets_of(sizes[sizes > 0]),
-        NO_OFFSETS if (part_counts == 1).all() else offsets_of(part_counts),
-        np.flatnonzero(np.diff(polygons, prepend=-1, append=-2)) if len(polygons) else NO_OFFSETS,
-        dimensions=int(dimensions[0]) if len(polygons) and np.ptp(dimensions) == 0 else dimensions,
-        geometries=geometries,
-    )
+    part_counts = np.bincount(features[sizes > 0], minlength=len(geometries))
+    layer.part_offsets, layer.roles = offsets_of(sizes[sizes > 0]), roles[sizes > 0].astype(np.uint8)
+    layer.feature_offsets = NO_OFFSETS if (part_counts == 1).all() else offsets_of(part_counts)
+    return layer
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """New geometries hold no cycles, yet the collections that they set off take most of their time."""
-    if not gc.isenabled():
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-@_collector_paused()
-def points(lon: Array, lat: Array) -> Array:
-    """None where there is no position."""
-    present = np.flatnonzero(~np.isnan(lon))
-    shapes = np.empty(len(lon), object)
-    if len(present):
-        shapely.points(lon[present], lat[present], indices=present, out=shapes)
-    return shapes
-
-
-def are_flat_points(shapes: Array) -> bool:
-    is_point = shapely.get_type_id(shapes) == int(shapely.GeometryType.POINT)
-    return bool(is_point.all() and (shapely.get_coordinate_dimension(shapes) == 2).all())
-
-
-def heights(geometries: Array, has_z: Array) -> Array:
-    """Each vertex's Z. Flat geometries have 0, since shapely takes a ring with NaN for unclosed."""
-    z = shapely.get_coordinates(geometries, include_z=True)[:, 2]
-    return np.where(np.repeat(has_z, shapely.get_num_coordinates(geometries)), z, 0)
-
-
-@_collector_paused()
-def with_coordinates(geometries: Array, coordinates: Array) -> Array:
-    """Copies that keep their Z."""
-    shapes: Array = shapely.force_2d(geometries)  # Setting the coordinates of one with M would lose its Z.
-    if (has_z := shapely.has_z(geometries)).any():
-        shapes[has_z] = shapely.force_3d(shapes[has_z])
-        coordinates = np.column_stack([coordinates, heights(geometries, has_z)])
-    shapely.set_coordinates(shapes, coordinates)
-    return shapes
-
-
-def _owners(offsets: Array) -> Array:
-    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-
-
-def _paths(make: Callable[..., Array], coordinates: Array, offsets: Array) -> Array:
-    owners, lone = _owners(offsets), np.diff(offsets) == 1
-    if lone.any():  # GEOS has no line of one vertex.
-        repeats = 1 + lone[owners]
-        coordinates, owners = np.repeat(coordinates, repeats, axis=0), np.repeat(owners, repeats)
-    return make(coordinates, indices=owners)
-
-
-@_collector_paused()
-def from_arrays(arrays: dict[str, Array], dimension: int, multiple: Array | bool = False) -> Array:
-    """One geometry for each feature: None if it has no parts, and a plain one if it can be and may be."""
-    coordinates, features = arrays["coordinates"], arrays["feature_offsets"]
-    shapes = np.full(len(features) - 1, None)
-    if not len(coordinates):
+def _from_arrays(coordinates: Array, parts: Array, features: Array, roles: Array) -> Array:
+    """Lines or polygons. A feature with one is no multiple geometry."""
+    shapes = np.empty(len(features) - 1, object)
+    if not len(roles):
         return shapes
-    if dimension == POINT:
-        members, collect = shapely.points(coordinates), shapely.multipoints
-    elif dimension == LINE:
-        members = _paths(shapely.linestrings, coordinates, arrays["part_offsets"])
-        collect = shapely.multilinestrings
+    if roles[0] == LINE:
+        members, collect = (
+            shapely.from_ragged_array(shapely.GeometryType.LINESTRING, coordinates, (parts,)),
+            shapely.multilinestrings,
+        )
     else:
-        assert dimension == POLYGON
-        rings = _paths(shapely.linearrings, coordinates, arrays["part_offsets"])
-        members = shapely.polygons(rings, indices=_owners(arrays["polygon_offsets"]))
-        collect, features = shapely.multipolygons, np.searchsorted(arrays["polygon_offsets"], features)
-    single = (np.diff(features) == 1) & np.logical_not(multiple)
-    shapes[single] = members[features[:-1][single]]
-    owners = _owners(features)
-    if (grouped := ~single[owners]).any():
-        collect(members[grouped], indices=owners[grouped], out=shapes)
+        polygons = np.append(np.flatnonzero(roles == OUTER_RING), len(roles))
+        members = shapely.from_ragged_array(shapely.GeometryType.POLYGON, coordinates, (parts, polygons))
+        collect, features = shapely.multipolygons, np.searchsorted(polygons, features)
+    sizes = np.diff(features)
+    shapes[sizes == 1] = members[features[:-1][sizes == 1]]
+    if (grouped := np.repeat(sizes > 1, sizes)).any():
+        collect(members[grouped], indices=np.repeat(np.arange(len(sizes)), sizes)[grouped], out=shapes)
     return shapes
+
+
+@_collector_paused()
+def of_result(result: _core.Result, first: Layer, features: Callable[[], Array | None]) -> Array:
+    """Each row's geometry, or None. `features` gives each row's in the first input, if it has one."""
+    if result.has_arrays:
+        return _from_arrays(*result.shapes())
+    points = result.points()
+    if points is None:
+        return np.asarray(shapely.from_wkb(np.array(result.wkb(), object)))
+    if (
+        len(points)
+        and first.geometries is not None
+        and first.roles is POINT
+        and (rows := features()) is not None
+    ):
+        # The input's own will do if they are the same, and new ones would take longer than the search.
+        given: Any = first.coordinates
+        if (given[rows[0]] == points[0]).all() and (given.take(rows, 0) == points).all():
+            own: Array = first.geometries[rows]
+            if (shapely.get_coordinate_dimension(own) == 2).all():
+                return own
+    present = np.flatnonzero(~np.isnan(points[:, 0]))
+    shapes = np.empty(len(points), object)
+    if len(present):
+        shapely.points(
+            points if len(present) == len(points) else points[present], indices=present, out=shapes
+        )
+    return shapes
+
+
+@_collector_paused()
+def replaced(geometries: Array, rows: Array, made: Array) -> Array:
+    """A copy with new shapes in these rows. A multiple geometry stays one, and a flat one flat."""
+    given, shapes = geometries[rows], geometries.copy()
+    types = shapely.get_type_id(given)
+    for kind, join in enumerate((shapely.multipoints, shapely.multilinestrings, shapely.multipolygons)):
+        if (lone := np.flatnonzero(types == _FIRST_NESTED_TYPE + kind)).size:
+            lone = lone[shapely.get_type_id(made[lone]) == (0, 1, 3)[kind]]
+            made[lone] = join(made[lone, np.newaxis])
+    if (raised := shapely.has_z(given)).any():
+        made[~raised] = shapely.force_2d(made[~raised])
+    shapes[rows] = made
+    return shapes
+
+
+@_collector_paused()
+def with_vertices_of(geometries: Array, result: _core.Result) -> Array:
+    """Copies with the coordinates of the result's input, which keep their Z."""
+    (rows, stored), (coordinates, parts, _, _) = result.input_rows(), result.input_shapes()
+    if len(stored):  # A vertex that was added has the number of the one before.
+        is_own = np.diff(stored, prepend=0) != 0
+        is_own[parts[:-1]] = True
+        coordinates = coordinates[is_own]
+    everything, geometries = geometries.copy(), geometries[rows]
+    shapes: Array = shapely.force_2d(geometries)  # Setting the coordinates of one with M would lose its Z.
+    if (z := _heights(geometries)) is not None:
+        has_z = shapely.has_z(geometries)
+        shapes[has_z] = shapely.force_3d(shapes[has_z])
+        coordinates = np.column_stack([coordinates, z])
+    everything[rows] = shapely.set_coordinates(shapes, coordinates)
+    return everything

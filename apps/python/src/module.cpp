@@ -2,7 +2,9 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
-#include "arrays.h"
+#include "apps/python/src/calls.h"
+#include "engine/src/verbs/common/quantities.h"
+#include "geoarc/batch.h"
 #include "geoarc/engine.h"
 #include "geoarc/error.h"
 
@@ -15,16 +17,25 @@ void set_error(const char* name, const Arguments&... arguments) {
   PyErr_SetObject(type.ptr(), type(arguments...).ptr());
 }
 
+nb::object respelt(const std::string& message) {
+  return nb::module_::import_("geoarc._errors").attr("respelt")(message);
+}
+
 void translate(const std::exception_ptr& exception, void* /*payload*/) {
   try {
     std::rethrow_exception(exception);
   } catch (const CoordinateError& error) {
     const Place& place = error.place();
     set_error("CoordinateError", error.reason(), error.input(), place.feature, place.part, place.vertex);
+  } catch (const io::FeatureError& error) {
+    const Place& place = error.place;
+    const nb::object row = error.track.empty() ? nb::cast(place.feature) : nb::cast(error.track);
+    set_error("CoordinateError", respelt(error.reason), error.layer == "second input" ? 1 : 0, row,
+              place.part, place.vertex);
   } catch (const InputError& error) {
-    set_error("InputError", error.what());
+    set_error("InputError", respelt(error.what()));
   } catch (const UsageError& error) {
-    set_error("UsageError", error.what());
+    set_error("UsageError", respelt(error.what()));
   } catch (const DeviceError& error) {
     set_error("DeviceError", error.what());
   } catch (const Error& error) {
@@ -43,10 +54,29 @@ std::function<void(double)> signal_check() {
   };
 }
 
-void start_engine(Engine* engine, Device device, int threads, std::size_t memory_bytes) {
-  const EngineOptions options{
-      .device = device, .threads = threads, .memory_bytes = memory_bytes, .progress = signal_check()};
+void start_engine(Engine* engine, const std::string& device, int threads, std::size_t memory_bytes) {
+  const EngineOptions options{.device = static_cast<Device>(verbs::parse_choice(device, "auto|cpu|gpu")),
+                              .threads = threads,
+                              .memory_bytes = memory_bytes,
+                              .progress = signal_check()};
   without_gil([&] { new (engine) Engine(options); });
+}
+
+template <void (*kQuery)(Engine&, View<const LonLat>, View<const LonLat>, View<double>, const Sphere&)>
+nb::object for_pairs(Engine& engine, const Coordinates& from, const Coordinates& to,
+                     std::optional<double> radius_m, const std::string& ellipsoid, bool radians) {
+  if (radius_m && !ellipsoid.empty()) throw UsageError("give either --radius or --ellipsoid");
+  const Ellipsoid surface =
+      ellipsoid.empty() ? Ellipsoid{radius_m.value_or(kEarthRadiusM)} : verbs::parse_ellipsoid(ellipsoid);
+  const auto view = [](const Coordinates& array) {
+    return View<const LonLat>(reinterpret_cast<const LonLat*>(array.data()), array.shape(0));
+  };
+  return to_numpy(without_gil([&] {
+    Column<double> answers = engine.allocate<double>(from.shape(0));
+    kQuery(engine, view(from), view(to), {answers.data(), answers.size()},
+           surface.in(radians ? AngleUnit::kRadians : AngleUnit::kDegrees));
+    return answers;
+  }));
 }
 
 }  // namespace
@@ -65,10 +95,6 @@ NB_MODULE(_core, module) {
   module.def("built_with_cuda", built_with_cuda, "Whether this build can use a GPU.");
   module.def("find_gpu", find_gpu, Released(), "The name of the GPU that an engine would use, or None.");
 
-  nb::enum_<Device>(module, "Device")
-      .value("auto", Device::kAuto)
-      .value("cpu", Device::kCpu)
-      .value("gpu", Device::kGpu);
   nb::class_<Engine>(module, "Engine")
       .def("__init__", start_engine)
       .def("trim", &Engine::trim, Released(), "Return idle pooled memory to the system.")
@@ -76,6 +102,9 @@ NB_MODULE(_core, module) {
           "last_device", [](const Engine& engine) { return engine.last_call().device_name; }, Released(),
           "What ran the last call, such as 'CPU, 8 threads, AVX2'.");
 
-  bind_layers(module);
-  bind_verbs(module);
+  module.def("distance", for_pairs<distance>);
+  module.def("azimuth", for_pairs<azimuth>);
+  bind_sources(module);
+  bind_results(module);
+  bind_calls(module);
 }

@@ -21,4 +21,7 @@ std::optional<Fault> check_points(std::span<const LonLat> points, AngleUnit unit
 // The same for one part of a line, whose arcs must also end over 1e-9 degree from their start's antipode.
 std::optional<Fault> check_part(std::span<const LonLat> vertices, AngleUnit unit = AngleUnit::kDegrees);
 
+// The same in sphere.unit. On an ellipsoid, an arc must also have only one shortest geodesic.
+std::optional<Fault> check_arcs(std::span<const LonLat> vertices, const Sphere& sphere);
+
 }  // namespace geoarc

@@ -40,8 +40,9 @@ struct Densified {
 // Throws CoordinateError for a refused vertex or arc, and InputError past max_added.
 Densified densify(Engine& engine, const Lines& lines, const DensifyOptions& options = {});
 
-// A polygon that spans 180 becomes several, and one that holds a pole is closed along the map's edge. Valid
-// polygons stay valid on the flat map wherever they are wider than twice the tolerance.
+// Each feature becomes a multipolygon that is valid on the flat map, and shows what clip() takes it to hold.
+// A polygon that spans 180 becomes several, one that holds a pole is closed along the map's edge, and
+// polygons that meet along a seam or overlap are united. A feature without area gets no polygon.
 Densified densify(Engine& engine, const Polygons& polygons, const DensifyOptions& options = {});
 
 // The same, batch by batch. Each batch's offsets start at 0.

@@ -53,6 +53,8 @@ struct CallReport {
   std::size_t peak_bytes = 0;          // Most pooled memory in use at once, on the device that ran the call.
 };
 
+class EngineState;
+
 // Calls on one engine from several threads take turns. Separate engines run side by side.
 class Engine {
  public:
@@ -88,17 +90,16 @@ class Engine {
   // Returns the pools' idle memory to the system.
   void trim();
 
-  class State;
-  State& state() const { return *state_; }
-
  private:
+  friend EngineState& state_of(const Engine& engine);
+
   std::shared_ptr<void> allocate_bytes(std::size_t bytes);
   std::shared_ptr<void> copy_bytes(View<const std::byte> from, Memory to);
 
-  std::unique_ptr<State> state_;
+  std::unique_ptr<EngineState> state_;
 };
 
-// How many processors this process may run on.
+// How many processors this process may run on, but at most one for each 32 MB of memory_cap() past 96 MB.
 int available_threads();
 
 const char* version();

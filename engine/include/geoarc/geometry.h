@@ -13,11 +13,29 @@ inline constexpr double kEarthRadiusM = 6371008.8;
 
 enum class AngleUnit : std::uint8_t { kDegrees, kRadians };
 
-// The sphere that results are measured on, and the unit of their coordinates and angles.
+// The surface that results are measured on, and the unit of their coordinates and angles.
+// With a flattening it is an ellipsoid of that equatorial radius, and arcs are its geodesics. The last bit is
+// then not promised: docs/ellipsoid.md has the bounds.
 struct Sphere {
   double radius_m = kEarthRadiusM;
   AngleUnit unit = AngleUnit::kDegrees;
+  double flattening = 0;
 };
+
+inline constexpr double kMaxFlattening = 0.02;
+
+// It serves wherever a Sphere does: distance(from, to, kWgs84), or intersect(engine, a, {.sphere = kWgs84}).
+struct Ellipsoid {
+  double equatorial_radius_m = 0;
+  double flattening = 0;  // From -kMaxFlattening to kMaxFlattening.
+
+  constexpr Sphere in(AngleUnit unit) const { return {equatorial_radius_m, unit, flattening}; }
+  constexpr operator Sphere() const { return in(AngleUnit::kDegrees); }
+  friend bool operator==(const Ellipsoid&, const Ellipsoid&) = default;
+};
+
+inline constexpr Ellipsoid kWgs84{6378137, 1 / 298.257223563};
+inline constexpr Ellipsoid kGrs80{6378137, 1 / 298.257222101};
 
 struct LonLat {
   double lon = 0;
@@ -56,6 +74,17 @@ struct Lines {
 struct Polygons {
   Lines rings{};
   std::span<const std::int64_t> polygon_offsets{};  // Into rings. Empty: each feature is one polygon.
+
+  // Each of these is empty, or has a flag for each part of `rings`, in host memory.
+  // A ring that is inverted encloses the other of its two sides: see docs/zones.md.
+  std::span<const std::uint8_t> inverted{};
+  // For a layer that mixes geometry, which nearest() takes. A part so marked is a line or a point. It
+  // encloses nothing, even if it is closed, and polygon_offsets may count it to any polygon of its feature.
+  std::span<const std::uint8_t> is_line{};
+
+  // For areas: an arc between equal latitudes that strays from their parallel by at most this angle stands
+  // for that parallel. So a box whose sides were cut into such arcs has exactly the box's area.
+  double parallel_error_rad = 0;
 };
 
 // A vertex as users count it: the feature in its layer, the part in its feature, the vertex in its part.

@@ -1,6 +1,7 @@
 // A grid of meridians and parallels. docs/bin.md defines its cells.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "geoarc/geometry.h"
@@ -53,7 +54,10 @@ class Grid {
   // Where the side does not divide the globe, the last column ends at 180 and the last row at the pole.
   CellPlace place(CellId cell) const;
   LonLat centre(CellId cell, AngleUnit unit = AngleUnit::kDegrees) const;
+  std::array<LonLat, 2> corners(CellId cell,
+                                AngleUnit unit = AngleUnit::kDegrees) const;  // South-west, north-east.
   double area_m2(CellId cell, double radius_m = kEarthRadiusM) const;
+  double area_m2(CellId cell, const Sphere& sphere) const;
 
   friend bool operator==(const Grid&, const Grid&) = default;
 

@@ -85,20 +85,6 @@ struct ContactCounts {
   friend bool operator==(const ContactCounts&, const ContactCounts&) = default;
 };
 
-// Either side of a query: lines, or an index that was kept.
-class Operand {
- public:
-  Operand(const Lines& lines) : lines_(lines) {}
-  Operand(const Index& index) : lines_(index.lines()), index_(&index) {}
-
-  const Lines& lines() const { return lines_; }
-  const Index* index() const { return index_; }
-
- private:
-  Lines lines_;
-  const Index* index_ = nullptr;
-};
-
 // Contacts between two layers, or within one. Throws CoordinateError for a refused vertex or arc.
 Contacts intersect(Engine& engine, const Operand& a, const Operand& b, const IntersectOptions& options = {});
 Contacts intersect(Engine& engine, const Operand& a, const IntersectOptions& options = {});

@@ -1,7 +1,8 @@
-// Lengths of lines, and the azimuths at their ends.
+// Lengths and durations of lines, and the azimuths at their ends.
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "geoarc/engine.h"
 #include "geoarc/geometry.h"
@@ -10,18 +11,12 @@
 
 namespace geoarc {
 
-struct Ellipsoid {
-  double equatorial_radius_m = 0;
-  double flattening = 0;  // From -0.02 to 0.02.
-};
-
-inline constexpr Ellipsoid kWgs84{6378137, 1 / 298.257223563};
-
 struct LengthOptions {
   Sphere sphere{};
-  // Geodesics on this in place of the sphere's arcs, by GeographicLib: good to 15 nm each on Earth. They are
-  // computed on the CPU, from host memory.
+  // Replaces the radius and the flattening of `sphere`.
   std::optional<Ellipsoid> ellipsoid{};
+  // For durations: one for each vertex, in host memory. NaN where a vertex has none.
+  std::span<const double> times_s{};
 };
 
 // One value for each feature.
@@ -32,10 +27,15 @@ struct Lengths {
   Column<double> azimuth1, azimuth2;
   Total total_m;
 
+  // With times: from the first vertex of each part to its last, and NaN if one of those has no time.
+  Column<double> duration_s{};
+  Total total_s{};  // Of those that are not NaN.
+
   std::size_t size() const { return length_m.size(); }
 };
 
-// Each throws CoordinateError for a refused vertex or arc.
+// Each throws CoordinateError for a refused vertex or arc. On an ellipsoid no arc is refused, since its
+// length needs no path: if several geodesics are equally short, the azimuths are those of one.
 Lengths length(Engine& engine, const Lines& lines, const LengthOptions& options = {});
 void length(Engine& engine, const Lines& lines, const LengthOptions& options, const Stream<Lengths>& stream);
 

@@ -1,4 +1,4 @@
-// Moves vertices that lie close together onto one of them. docs/snap.md has the rules.
+// Moves vertices that lie close together onto one of them. docs/geometry.md has the rules.
 #pragma once
 
 #include <cstddef>

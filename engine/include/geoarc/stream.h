@@ -23,7 +23,7 @@ struct Stream {
   // Gets the rows of these features, batch by batch in their final order. Each share has at least one batch,
   // which may be empty. Numbers of vertices and points are those of the whole inputs. It runs on the calling
   // thread, and may use the engine.
-  std::function<void(const Rows&, const FeatureRange&)> take;
+  std::function<void(Rows, const FeatureRange&)> take;
   Shares shares{};
 };
 

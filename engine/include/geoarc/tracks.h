@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct TrackRules {
   double max_gap_m = std::numeric_limits<double>::infinity();
   double max_gap_time = std::numeric_limits<double>::infinity();  // In the unit of the times.
   int threads = 0;                                                // 0: as many as the process may use.
+  double shortest_long_step_m = 0;                                // For find_long_steps().
+  std::optional<Ellipsoid> ellipsoid{};  // If given, max_gap_m is a length of geodesics on it.
 };
 
 // The offsets of a Lines whose features are tracks.
@@ -42,7 +45,8 @@ TrackParts break_at_gaps(const Lines& tracks, std::span<const double> times, con
 struct LongSteps {
   std::vector<VertexIndex> arcs;  // Ascending.
   double longest_m = 0;
-  double suggested_max_gap_m = 0;  // 1, 2 or 5 times a power of ten, and below them all.
+  double suggested_max_gap_m = 0;       // 1, 2 or 5 times a power of ten, and below them all.
+  std::size_t other_steps_over_it = 0;  // Usual steps, of faster tracks, at which that gap would break too.
 };
 
 // How many steps have each length, in classes under 1% wide. Those of several sets of tracks add up.

@@ -1,4 +1,4 @@
-#include "draw/canvas.h"
+#include "io/src/draw/canvas.h"
 
 #include <cpl_string.h>
 #include <fmt/core.h>
@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include "gdal_session.h"
-#include "write/staging.h"
-#include "write/stream.h"
-#include "write/target.h"
+#include "io/src/gdal_session.h"
+#include "io/src/write/staging.h"
+#include "io/src/write/stream.h"
+#include "io/src/write/target.h"
 
 namespace geoarc::io {
 namespace {

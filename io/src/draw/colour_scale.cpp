@@ -1,4 +1,4 @@
-#include "draw/colour_scale.h"
+#include "io/src/draw/colour_scale.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "geoarc/io/words.h"
+#include "engine/src/table/text.h"
 
 namespace geoarc::io {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "draw/canvas.h"
+#include "io/src/draw/canvas.h"
 
 namespace geoarc::io {
 

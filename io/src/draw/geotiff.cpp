@@ -4,12 +4,12 @@
 #include <numeric>
 #include <vector>
 
-#include "draw/window.h"
-#include "gdal_session.h"
-#include "write/format.h"
-#include "write/staging.h"
-#include "write/target.h"
-#include "write/watched_files.h"
+#include "io/src/draw/window.h"
+#include "io/src/gdal_session.h"
+#include "io/src/write/format.h"
+#include "io/src/write/staging.h"
+#include "io/src/write/target.h"
+#include "io/src/write/watched_files.h"
 
 namespace geoarc::io {
 namespace {

@@ -4,11 +4,11 @@
 #include <array>
 #include <numbers>
 
-#include "draw/canvas.h"
-#include "draw/sketch.h"
-#include "draw/trace.h"
-#include "geoarc/io/words.h"
-#include "write/target.h"
+#include "engine/src/table/text.h"
+#include "io/src/draw/canvas.h"
+#include "io/src/draw/sketch.h"
+#include "io/src/draw/trace.h"
+#include "io/src/write/target.h"
 
 namespace geoarc::io {
 namespace {
@@ -17,8 +17,11 @@ constexpr Rgb kMapColour = 0xFBFBF9;
 constexpr Rgb kGraticuleColour = 0xE3E5E8;
 constexpr Pen kSubjectPen{.colour = 0x3D85C0, .line_width = 1.4, .dot_radius = 3};
 constexpr Pen kBackdropPen{.colour = 0x7A7F87, .line_width = 1, .dot_radius = 2.5};
+constexpr Pen kOverlayPen{.colour = 0xA89F88, .line_width = 1, .dot_radius = 2};
 // Vermilion, bluish green and purple stay distinct under the common kinds of colour blindness.
 constexpr std::array<Rgb, 3> kResultColours = {0xD5460A, 0x00915F, 0x7B2D8E};
+constexpr std::array<Rgb, 7> kZoneColours = {0xD5460A, 0x00915F, 0x7B2D8E, 0xE69F00,
+                                             0x0B4F9E, 0xCC79A7, 0x5E3C00};
 
 struct LegendEntry {
   std::string label;
@@ -28,7 +31,7 @@ struct LegendEntry {
 
 // Returns the number of rows that have a shape.
 std::size_t for_each_part(const MapResult& result,
-                          const std::function<void(std::span<const LonLat>)>& visit) {
+                          const std::function<void(std::size_t row, std::span<const LonLat>)>& visit) {
   const auto cursor = result.fill_shape;
   std::size_t shapes = 0;
   Shape shape;
@@ -37,7 +40,7 @@ std::size_t for_each_part(const MapResult& result,
     cursor(row, shape);
     shapes += shape.parts.empty() ? 0 : 1;
     for (const Shape::Part& part : shape.parts) {
-      visit(std::span(shape.vertices).subspan(part.begin, part.end - part.begin));
+      visit(row, std::span(shape.vertices).subspan(part.begin, part.end - part.begin));
     }
   }
   return shapes;
@@ -59,6 +62,7 @@ Framing choose_framing(const Map& map) {
   Coverage least;
   for (std::size_t i = 0; i < map.inputs.size(); ++i) {
     const Lines& lines = map.inputs[i].lines;
+    if (map.inputs[i].is_overlay) continue;
     Coverage coverage;
     io::for_each_part(lines, [&](std::span<const LonLat> part) { coverage.add(part, lines.unit); });
     if (size_of(coverage) < size_of(least)) {
@@ -67,7 +71,8 @@ Framing choose_framing(const Map& map) {
     }
   }
   for (const MapResult& result : map.results) {
-    for_each_part(result, [&](std::span<const LonLat> part) { least.add(part, map.result_unit); });
+    for_each_part(
+        result, [&](std::size_t /*row*/, std::span<const LonLat> part) { least.add(part, map.result_unit); });
   }
   if (!least.empty()) framing.extent = roomy(least.extent());
   return framing;
@@ -115,7 +120,10 @@ void write_map(const Map& map, const Output& output) {
   std::vector<LegendEntry> inputs(map.inputs.size());
   for (std::size_t turn = 1; turn <= inputs.size(); ++turn) {  // The subject comes last, and so on top.
     const std::size_t i = (framing.subject + turn) % inputs.size();
-    inputs[i] = draw_input(canvas, map.inputs[i], i == framing.subject ? kSubjectPen : kBackdropPen);
+    inputs[i] = draw_input(canvas, map.inputs[i],
+                           i == framing.subject       ? kSubjectPen
+                           : map.inputs[i].is_overlay ? kOverlayPen
+                                                      : kBackdropPen);
   }
 
   struct Drawing {
@@ -126,13 +134,22 @@ void write_map(const Map& map, const Output& output) {
   std::vector<Drawing> drawings;
   std::vector<LegendEntry> results;
   for (std::size_t i = 0; i < map.results.size(); ++i) {
-    Sketch sketch(canvas.frame());
-    const std::size_t shapes = for_each_part(
-        map.results[i], [&](std::span<const LonLat> part) { sketch.add(part, map.result_unit); });
+    const MapResult& result = map.results[i];
+    const auto colours = result.zone ? std::span<const Rgb>(kZoneColours)
+                                     : std::span(kResultColours).subspan(i % kResultColours.size(), 1);
+    std::vector<Sketch> sketches(colours.size(), Sketch(canvas.frame()));
+    bool is_dotted = false;
+    const std::size_t shapes = for_each_part(result, [&](std::size_t row, std::span<const LonLat> part) {
+      Sketch& sketch =
+          sketches[result.zone ? static_cast<std::size_t>(result.zone(row)) % colours.size() : 0];
+      sketch.add(part, map.result_unit);
+      is_dotted = sketch.is_dotted();
+    });
     if (shapes == 0) continue;
-    const Rgb colour = kResultColours.at(i % kResultColours.size());
-    results.push_back({map.results[i].label + ": " + grouped(shapes), colour, sketch.is_dotted()});
-    drawings.push_back({std::move(sketch), colour, shapes});
+    results.push_back({result.label + (result.zone ? ", coloured by zone: " : ": ") + grouped(shapes),
+                       colours.front(), is_dotted});
+    for (std::size_t colour = 0; colour < colours.size(); ++colour)
+      drawings.push_back({std::move(sketches[colour]), colours[colour], shapes});
   }
   // Dots go over lines, and rare results over common ones.
   std::ranges::stable_sort(drawings, std::greater(), [](const Drawing& drawing) {

@@ -6,18 +6,18 @@
 #include <limits>
 #include <vector>
 
-#include "draw/canvas.h"
-#include "draw/colour_scale.h"
-#include "draw/sketch.h"
-#include "draw/window.h"
+#include "io/src/draw/canvas.h"
+#include "io/src/draw/colour_scale.h"
+#include "io/src/draw/sketch.h"
+#include "io/src/draw/window.h"
 
 namespace geoarc::io {
 namespace {
 
 // On a dark ground the highest values stand out most, and the lowest still show.
 constexpr Rgb kEmptyColour = 0x0A0C12;
-constexpr Rgb kGraticuleColour = 0x20242E;
-constexpr Pen kOverlayPen{.colour = 0xE8ECF2, .line_width = 0.8, .dot_radius = 2, .opacity = 0.5};
+constexpr Rgb kDarkGraticuleColour = 0x20242E;
+constexpr Pen kLightOverlayPen{.colour = 0xE8ECF2, .line_width = 0.8, .dot_radius = 2, .opacity = 0.5};
 
 struct PixelRange {
   int begin;
@@ -89,11 +89,11 @@ void write_picture(const Raster& raster, const Window& window, const Output& out
   std::optional<ColourScale> scale;
   if (!finite.empty()) scale.emplace(std::move(finite), band.is_amount);
 
-  canvas.begin_map(kGraticuleColour);
+  canvas.begin_map(kDarkGraticuleColour);
   if (scale) paint(canvas, values, *scale);
   Sketch overlay(frame);
   for (const Lines& lines : raster.overlays) overlay.add(lines);
-  overlay.draw(canvas, kOverlayPen);
+  overlay.draw(canvas, kLightOverlayPen);
   canvas.end_map();
 
   const bool shares_pixels = window.cell_deg * frame.x_per_deg < 0.999;

@@ -1,8 +1,11 @@
 #include "geoarc/io/raster.h"
 
-#include "draw/window.h"
-#include "write/target.h"
-#include "write/watched_files.h"
+#include <cmath>
+
+#include "engine/src/table/angles.h"
+#include "io/src/draw/window.h"
+#include "io/src/write/target.h"
+#include "io/src/write/watched_files.h"
 
 namespace geoarc::io {
 namespace {
@@ -29,6 +32,19 @@ void check_raster_target(const Output& output, std::span<const std::string> inpu
 }
 
 void check_raster_size(double cell_deg, const Box& extent) { window_of(cell_deg, extent); }
+
+void check_raster_size(double cell_deg, const Points& points) {
+  constexpr std::size_t kSamples = 10'000;
+  const std::size_t stride = points.size() / kSamples + 1;
+  const auto cell_at = [&](std::size_t sample) {
+    const LonLat at = in_unit(points.coordinates[sample * stride], points.unit, AngleUnit::kDegrees);
+    const auto place = [&](double degrees, double most) {
+      return static_cast<std::int64_t>(std::min(degrees, std::nextafter(most, 0)) / cell_deg);
+    };
+    return CellPlace{place(std::remainder(at.lon, 360) + 180, 360), place(at.lat + 90, 180)};
+  };
+  window_of({.cell_deg = cell_deg, .cells = (points.size() + stride - 1) / stride, .cell_at = cell_at});
+}
 
 void write_raster(const Raster& raster, const Output& output) {
   check_raster_target(output);

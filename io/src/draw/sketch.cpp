@@ -1,10 +1,10 @@
-#include "draw/sketch.h"
+#include "io/src/draw/sketch.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
-#include "draw/trace.h"
+#include "io/src/draw/trace.h"
 
 namespace geoarc::io {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "draw/canvas.h"
+#include "io/src/draw/canvas.h"
 
 namespace geoarc::io {
 

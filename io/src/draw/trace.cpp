@@ -1,10 +1,10 @@
-#include "draw/trace.h"
+#include "io/src/draw/trace.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
-#include "geoarc/io/angles.h"
+#include "engine/src/table/angles.h"
 
 namespace geoarc::io {
 namespace {

@@ -1,4 +1,4 @@
-#include "draw/window.h"
+#include "io/src/draw/window.h"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 #include <cmath>
 #include <limits>
 
-#include "draw/canvas.h"
-#include "draw/trace.h"
-#include "geoarc/io/words.h"
+#include "engine/src/table/text.h"
+#include "io/src/draw/canvas.h"
+#include "io/src/draw/trace.h"
 
 namespace geoarc::io {
 namespace {

@@ -1,8 +1,12 @@
 #include <cpl_string.h>
 #include <cpl_vsi.h>
 
-#include "read/formats.h"
-#include "text.h"
+#include <numeric>
+
+#include "engine/src/table/mesh/read_mesh.h"
+#include "engine/src/table/text.h"
+#include "io/src/read/formats.h"
+#include "io/src/read/mesh/netcdf.h"
 
 namespace geoarc::io {
 namespace {
@@ -15,7 +19,7 @@ bool is_table_extension(const std::string& extension) {
 
 bool is_dataset_extension(const std::string& extension) {
   return is_one_of(extension, {"shp", "gpkg", "fgb", "geojson", "json", "kml", "gpx", "gml", "gmt", "tab",
-                               "mif", "gdb", "parquet"});
+                               "mif", "gdb", "parquet", "nc"});
 }
 
 // A stream has no name, and some readers go by the extension.
@@ -29,7 +33,7 @@ const char* extension_for(std::string_view head) {
   return head.find("@VGMT") != std::string_view::npos ? ".gmt" : "";
 }
 
-std::string hold_stream(const FileJob& job, MemoryFolder& folder) {
+std::string hold_stream(const ReadJob& job, MemoryFolder& folder) {
   Buffer<char> bytes = read_bytes(job, job.path == "-" ? "/dev/stdin" : job.path);
   if (bytes.size() == 0) job.fail("is empty.");
   const std::string name =
@@ -40,7 +44,7 @@ std::string hold_stream(const FileJob& job, MemoryFolder& folder) {
 std::string stem_of(const std::string& path) { return without_extension(path.substr(path.rfind('/') + 1)); }
 
 // Tables count only where there is nothing else: beside a shapefile, they are its notes.
-std::vector<std::string> list_archive(const FileJob& job, const std::string& root) {
+std::vector<std::string> list_archive(const ReadJob& job, const std::string& root) {
   const Owner<char**, CSLDestroy> entries(VSIReadDirRecursive(root.c_str()));
   if (!entries) job.fail("is not a whole zip archive: it is cut short, damaged or empty.");
   std::vector<std::string> datasets;
@@ -58,7 +62,7 @@ std::vector<std::string> list_archive(const FileJob& job, const std::string& roo
   return datasets.empty() ? tables : datasets;
 }
 
-void enter_archive(FileJob& job) {
+void enter_archive(ReadJob& job) {
   const std::string root = "/vsizip/{" + job.path + "}";
   const std::vector<std::string> members = list_archive(job, root);
   if (members.empty()) job.fail("holds no vector file or table.");
@@ -84,7 +88,7 @@ void enter_archive(FileJob& job) {
   }
 }
 
-bool is_table(const FileJob& job, std::string_view head, const std::string& driver) {
+bool is_table(const ReadJob& job, std::string_view head, const std::string& driver) {
   const std::string extension = extension_of(job.path);
   if (head.find("@VGMT") != std::string_view::npos) return false;
   if (extension == "gmt" || driver == "CSV") return true;
@@ -92,7 +96,7 @@ bool is_table(const FileJob& job, std::string_view head, const std::string& driv
   return is_table_extension(extension) || head.find('\0') == std::string_view::npos;
 }
 
-Piece read_unpacked(const FileJob& job) {
+RawLayer read_unpacked(const ReadJob& job) {
   VSIStatBufL status{};
   const bool is_folder = VSIStatL(job.path.c_str(), &status) == 0 && VSI_ISDIR(status.st_mode);
   if (is_folder) {
@@ -103,10 +107,34 @@ Piece read_unpacked(const FileJob& job) {
   const Buffer<char> bytes = read_bytes(job, job.path, kHeadBytes);
   const std::string_view head(bytes.data(), bytes.size());
   if (head.empty()) job.fail("is empty.");
+  if (std::optional<RawLayer> mesh = is_netcdf(head) ? read_netcdf(job) : std::nullopt)
+    return *std::move(mesh);
   if (is_plain_table(job.path, head)) return read_table(job);
   const std::string driver = identify_driver(job);
   if (is_table(job, head, driver)) return read_table(job);
   return read_dataset(job, driver);
+}
+
+bool is_ascii(std::string_view text) {
+  return (std::accumulate(text.begin(), text.end(), char{0}, std::bit_or<char>()) & 0x80) == 0;
+}
+
+template <class Strings>
+void check_utf8(const ReadJob& job, const Strings& texts, const std::string& column) {
+  for (std::size_t row = 0; row < texts.size(); ++row) {
+    const std::string_view text = texts[row];
+    if (text.empty() || CPLIsUTF8(text.data(), static_cast<int>(text.size())) != 0) continue;
+    job.fail(column + " holds text that is not UTF-8. Name the encoding, as in --oo ENCODING=CP1252.");
+  }
+}
+
+void check_encoding(const ReadJob& job, const RawLayer& raw) {
+  check_utf8(job, raw.track_names, "the track id");
+  for (const Field& field : raw.layer.fields) {
+    if (field.name.empty()) continue;
+    check_utf8(job, std::span(&field.name, 1), "a column's name");
+    if (!is_ascii(field.texts.joined())) check_utf8(job, field.texts, "column " + in_quotes(field.name));
+  }
 }
 
 }  // namespace
@@ -116,7 +144,7 @@ bool is_plain_table(const std::string& path, std::string_view head) {
   return is_table_extension(extension_of(path)) && !may_be_markup;
 }
 
-Piece read_file(FileJob job) {
+RawLayer read_file(ReadJob job) {
   GdalSession session(job.options.allow_network);
   session.configure("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");  // Which would leave a file beside the input.
   MemoryFolder folder;
@@ -124,6 +152,7 @@ Piece read_file(FileJob job) {
     if (!job.options.allow_network) job.fail("is on the network. Give --allow-network to read it.");
     if (!job.path.starts_with("/vsi")) job.path = "/vsicurl/" + job.path;
   }
+  if (names_grid(job.path) && !file_size(job.path)) return read_named_grid(job);
   if (is_stream(job.path)) job.path = hold_stream(job, folder);
   if (!file_size(job.path)) job.fail("no such file.");
 
@@ -136,9 +165,10 @@ Piece read_file(FileJob job) {
   if (is_one_of(extension_of(job.path), {"dbf", "shx"}))
     job.path = find_sidecar(job.path, "shp").value_or(job.path);
 
-  Piece piece = read_unpacked(job);
-  if (!layer.empty()) piece.has_named.try_emplace("--layer " + in_quotes(layer), job.options.layer.empty());
-  return piece;
+  RawLayer raw = read_unpacked(job);
+  check_encoding(job, raw);
+  if (!layer.empty()) raw.has_named.try_emplace("--layer " + in_quotes(layer), job.options.layer.empty());
+  return raw;
 }
 
 }  // namespace geoarc::io

@@ -1,4 +1,4 @@
-#include "read/files.h"
+#include "io/src/read/files.h"
 
 #include <cpl_vsi.h>
 #include <glob.h>
@@ -6,10 +6,12 @@
 
 #include <atomic>
 #include <cerrno>
+#include <fstream>
 #include <system_error>
 
-#include "gdal_session.h"
-#include "text.h"
+#include "engine/src/table/tasks.h"
+#include "engine/src/table/text.h"
+#include "io/src/gdal_session.h"
 
 namespace geoarc::io {
 namespace {
@@ -43,16 +45,14 @@ std::vector<std::string> read_list(const std::string& list_path) {
   return paths;
 }
 
-std::vector<std::string> sidecar_extensions(const std::string& path) {
+std::vector<std::string> extensions_read_with(const std::string& path) {
   const std::string extension = extension_of(path);
   if (is_one_of(extension, {"shp", "dbf", "shx"}))
     return {"shp", "shx", "dbf", "prj", "cpg", "qpj", "qix", "sbn", "sbx"};
   if (extension == "tab") return {"dat", "map", "id", "ind"};
   if (extension == "mif") return {"mid"};
   if (extension == "gml") return {"xsd", "gfs"};
-  // Any other file may be a table. A .prj is a table's unless it is a shapefile's.
-  if (find_sidecar(path, "shp")) return {"csvt"};
-  return {"csvt", "prj"};
+  return {"csvt"};
 }
 
 }  // namespace
@@ -74,10 +74,11 @@ std::vector<std::string> input_files(const std::string& name) {
   for (const std::string& path : list.paths) {
     if (path == "-" || !exists_here(path)) continue;
     files.push_back(path);
-    for (const std::string& extension : sidecar_extensions(path)) {
+    for (const std::string& extension : extensions_read_with(path)) {
       const std::optional<std::string> sidecar = find_sidecar(path, extension);
       if (sidecar && *sidecar != path) files.push_back(*sidecar);
     }
+    if (const std::optional<std::string> prj = find_table_prj(path)) files.push_back(*prj);
   }
   return files;
 }
@@ -85,7 +86,7 @@ std::vector<std::string> input_files(const std::string& name) {
 bool is_remote(const std::string& path) {
   if (path.find("://") != std::string::npos) return true;
   for (std::size_t at = path.find("/vsi"); at != std::string::npos; at = path.find("/vsi", at + 1)) {
-    if (!VSIIsLocal(path.c_str() + at)) return true;
+    if (!is_in_local_file_system(std::string_view(path).substr(at))) return true;
   }
   return false;
 }
@@ -112,7 +113,12 @@ std::optional<std::string> find_sidecar(const std::string& path, const std::stri
   return std::nullopt;
 }
 
-Buffer<char> read_bytes(const FileJob& job, const std::string& path, std::size_t limit, std::size_t offset) {
+std::optional<std::string> find_table_prj(const std::string& path) {
+  if (exists(path + ".prj")) return path + ".prj";
+  return find_sidecar(path, "shp") ? std::nullopt : find_sidecar(path, "prj");
+}
+
+Buffer<char> read_bytes(const ReadJob& job, const std::string& path, std::size_t limit, std::size_t offset) {
   constexpr std::size_t kBlockBytes = std::size_t{1} << 20;
   GdalSession session(job.options.allow_network);
   errno = 0;
@@ -125,6 +131,18 @@ Buffer<char> read_bytes(const FileJob& job, const std::string& path, std::size_t
   if (offset > 0) VSIFSeekL(file.get(), offset, SEEK_SET);
   size -= std::min(size, offset);
   bytes.reserve(std::min(limit, size + kBlockBytes));
+  // Copying a large file, into memory that is new, takes as long as parsing it on many threads.
+  if (const std::size_t known = std::min(limit, size);
+      job.threads > 1 && known > 16 * kBlockBytes && !path.starts_with("/vsi")) {
+    char* const start = bytes.extend(known);
+    run_ranges(known, 8 * kBlockBytes, job.threads, [&](std::size_t begin, std::size_t end) {
+      std::ifstream part(path, std::ios::binary);
+      part.seekg(static_cast<std::streamoff>(offset + begin));
+      if (!part.read(start + begin, static_cast<std::streamsize>(end - begin)))
+        job.fail("cannot be read to its end.");
+    });
+    VSIFSeekL(file.get(), offset + known, SEEK_SET);
+  }
   while (bytes.size() < limit) {
     const std::size_t asked = std::min(kBlockBytes, limit - bytes.size());
     const std::size_t got = VSIFReadL(bytes.extend(asked), 1, asked, file.get());

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "read/buffer.h"
-#include "read/piece.h"
+#include "engine/src/table/buffer.h"
+#include "engine/src/table/source/raw_layer.h"
 
 namespace geoarc::io {
 
@@ -30,9 +30,13 @@ std::optional<std::uint64_t> file_size(const std::string& path);
 // The file beside `path` with that extension, in lower or upper case.
 std::optional<std::string> find_sidecar(const std::string& path, const std::string& extension);
 
+// The file with a table's CRS: NAME.csv.prj as geoarc writes it, or else NAME.prj as GDAL does, unless that
+// is a shapefile's.
+std::optional<std::string> find_table_prj(const std::string& path);
+
 // The whole file, or as much as it has of `limit` bytes from `offset`. Throws InputError if it cannot be
 // read.
-Buffer<char> read_bytes(const FileJob& job, const std::string& path, std::size_t limit = SIZE_MAX,
+Buffer<char> read_bytes(const ReadJob& job, const std::string& path, std::size_t limit = SIZE_MAX,
                         std::size_t offset = 0);
 
 // A folder in GDAL's memory file system, which goes with this object.

@@ -6,21 +6,21 @@
 #include <cmath>
 #include <mutex>
 
+#include "engine/src/table/equal_span.h"
+#include "engine/src/table/geometry/parallels.h"
+#include "engine/src/table/geometry/placement.h"
+#include "engine/src/table/source/assembly.h"
+#include "engine/src/table/source/condition.h"
+#include "engine/src/table/source/inputs.h"
+#include "engine/src/table/tasks.h"
+#include "engine/src/table/text.h"
 #include "geoarc/engine.h"
-#include "read/assembly.h"
-#include "read/crs.h"
-#include "read/equal_span.h"
-#include "read/formats.h"
-#include "read/outline.h"
-#include "read/placement.h"
-#include "read/screen.h"
-#include "read/tasks.h"
-#include "text.h"
+#include "io/src/read/blocks/outline.h"
+#include "io/src/read/formats.h"
+#include "io/src/read/gdal/crs.h"
 
 namespace geoarc::io {
 namespace {
-
-constexpr double kLeastEdgeErrorM = 1e-6;
 
 class Progress {
  public:
@@ -48,21 +48,6 @@ class Progress {
   double read_bytes_ = 0;
 };
 
-struct InputFile {
-  std::size_t input = 0;
-  FileJob job;
-  Piece piece{};
-};
-
-void check_options(const ReadOptions& options) {
-  const TrackOptions& tracks = options.tracks;
-  if (tracks.single && !tracks.id.empty()) throw UsageError("Give --track-id or --single-track, not both.");
-  if (!(tracks.max_gap_m > 0) || !(tracks.max_gap_s > 0))
-    throw UsageError("--max-gap and --max-gap-time must be above 0.");
-  if (!(options.edge_error_m >= kLeastEdgeErrorM))
-    throw UsageError("--edge-error must be at least a micrometre.");
-}
-
 std::vector<InputFile> list_jobs(std::span<const Input> inputs, int threads, Progress& progress,
                                  std::vector<bool>& is_list) {
   if (std::ranges::count(inputs, "-", &Input::name) > 1)
@@ -72,7 +57,7 @@ std::vector<InputFile> list_jobs(std::span<const Input> inputs, int threads, Pro
     const GdalSession session(inputs[input].options.allow_network);
     const FileList list = list_files(inputs[input].name);
     is_list.push_back(list.is_list);
-    for (FileJob& job : jobs_for(list.paths, inputs[input].options, threads)) {
+    for (ReadJob& job : jobs_for(list.paths, inputs[input].options, threads)) {
       job.advance = progress.add_file(
           static_cast<double>(is_remote(job.path) ? 1 : file_size(job.path).value_or(0) + 1));
       files.push_back({input, std::move(job)});
@@ -81,133 +66,39 @@ std::vector<InputFile> list_jobs(std::span<const Input> inputs, int threads, Pro
   return files;
 }
 
-// Many files are one input, so --where filters all of them or none, and a column need only be in one.
-void filter_alike(std::span<InputFile> files, int threads) {
-  const auto is_filtered = [](const InputFile& file) { return file.piece.is_filtered; };
+// Many files are one input, so a condition filters all of them or none, and a column need only be in one.
+void filter_alike(std::span<InputFile> files, Clause clause, int threads) {
+  const auto is_filtered = [clause](const InputFile& file) { return file.raw.conditions[clause].is_applied; };
   if (std::ranges::none_of(files, is_filtered)) return;
   run_tasks(files.size(), threads, [&](std::size_t index) {
     InputFile& file = files[index];
     if (is_filtered(file)) return;
-    file.job.lacked_columns = LackedColumns::kAllAreNull;
+    file.job.lacked_columns[clause] = LackedColumns::kAllAreNull;
     file.job.advance = [advance = file.job.advance](double) { advance(0); };
-    file.piece = read_file(file.job);
+    file.raw = read_file(file.job);
   });
   InputFile& first = *std::ranges::find_if(files, is_filtered);
-  for (const std::string& name : first.piece.lacked_in_where) {
+  for (const std::string& name : first.raw.conditions[clause].lacked) {
     const auto has_it = [&](const InputFile& file) {
-      const std::vector<std::string>& lacked = file.piece.lacked_in_where;
+      const std::vector<std::string>& lacked = file.raw.conditions[clause].lacked;
       return is_filtered(file) && std::ranges::find(lacked, name) == lacked.end();
     };
     if (std::ranges::any_of(files, has_it)) continue;
-    first.job.fail(fmt::format("cannot apply --where {}: no file of this input has a column {}.",
-                               in_quotes(first.job.options.where), in_quotes(name)));
-  }
-}
-
-void check_named(const std::vector<InputFile>& files) {
-  std::map<std::string, bool> is_found;
-  for (const InputFile& file : files) {
-    for (const auto& [option, found] : file.piece.has_named) is_found[option] |= found;
-  }
-  for (const InputFile& file : files) {
-    for (const auto& [option, found] : file.piece.has_named) {
-      if (is_found[option]) continue;
-      if (option.starts_with("--layer"))
-        file.job.fail(option + " is not its layer. It has only one, so leave that out.");
-      std::vector<std::string> names = file.piece.column_names;
-      std::erase(names, "");
-      const std::string columns =
-          names.empty() ? "It has none." : "Its columns are " + quoted_list(names) + ".";
-      if (option == kPositionalColumns) {
-        file.job.fail(
-            "has a header, which --columns contradicts. Map its names, as in --columns lon=NAME,lat=NAME. " +
-            columns);
-      }
-      file.job.fail(fmt::format("{} names no column of an input. {}", option, columns));
-    }
-  }
-}
-
-// GeoJSON claims WGS 84 whatever its coordinates are.
-bool has_credible_crs(InputFile& file) {
-  const std::optional<Crs>& crs = file.piece.crs;
-  return crs && (!crs->lonlat_degrees || fits_lonlat(file.piece, file.job.threads));
-}
-
-// A --crs for several files is meant for those that have none, if there are such.
-void apply_crs_option(const ReadOptions& options, std::vector<InputFile>& files) {
-  const Crs given = crs_from_option(options);
-  std::vector<InputFile*> named;
-  for (InputFile& file : files) {
-    if (file.job.options.crs == options.crs) named.push_back(&file);
-  }
-  const bool all_have_one =
-      std::ranges::all_of(named, [](InputFile* file) { return has_credible_crs(*file); });
-  for (InputFile* file : named) {
-    std::optional<Crs>& crs = file->piece.crs;
-    const std::string own = crs && has_credible_crs(*file) ? crs->name : "";
-    if (own.empty() || all_have_one) crs = given;
-    if (own.empty() || own == given.name) continue;
-    file->piece.notice(
-        all_have_one ? fmt::format("--crs replaces its own CRS, {}.", own)
-                     : fmt::format("keeps its own CRS, {}; --crs is for the input that has none.", own));
-  }
-}
-
-Crs settle_crs(std::span<const Input> inputs, std::vector<InputFile>& files) {
-  for (std::size_t input = 0; input < inputs.size(); ++input) {
-    const ReadOptions& options = inputs[input].options;
-    const auto has_same = [&](const Input& earlier) { return earlier.options.crs == options.crs; };
-    if (!options.crs.empty() && std::ranges::none_of(inputs.first(input), has_same))
-      apply_crs_option(options, files);
-  }
-  std::vector<const Piece*> pieces;
-  pieces.reserve(files.size());
-  for (const InputFile& file : files) pieces.push_back(&file.piece);
-  Crs datum = choose_datum(pieces);
-
-  std::vector<bool> is_noticed(inputs.size());
-  for (InputFile& file : files) {
-    if (file.piece.crs || is_noticed[file.input]) continue;
-    is_noticed[file.input] = true;
-    file.piece.notice(
-        fmt::format("has no CRS, and is taken for longitude and latitude on {}.", datum.datum_name));
-  }
-  if (!is_wgs84(datum))
-    files[0].piece.notice(fmt::format("positions are on {}, as in the input.", datum.datum_name));
-  return datum;
-}
-
-void check_gap_options(std::span<const Input> inputs, const std::vector<Layer>& layers, bool has_outline) {
-  const auto is_unused = [&](double TrackOptions::*limit, const auto& can_use) {
-    bool is_given = false;
-    for (std::size_t input = 0; input < inputs.size(); ++input) {
-      if (std::isinf(inputs[input].options.tracks.*limit)) continue;
-      const bool is_empty = layers[input].fids.empty() && (input > 0 || !has_outline);
-      if (is_empty || can_use(layers[input])) return false;
-      is_given = true;
-    }
-    return is_given;
-  };
-  if (is_unused(&TrackOptions::max_gap_m, [](const Layer& layer) { return layer.has_tracks; })) {
-    throw UsageError(
-        "--max-gap breaks tracks, and no input has any. Make them with --track-id or --single-track.");
-  }
-  if (is_unused(&TrackOptions::max_gap_s,
-                [](const Layer& layer) { return layer.has_tracks && layer.has_times; })) {
-    throw UsageError("--max-gap-time needs tracks with times. Name their column with --time.");
+    first.job.fail(fmt::format("cannot apply {}: no file of this input has a column {}.",
+                               as_option(first.job, clause), in_quotes(name)));
   }
 }
 
 }  // namespace
 
-std::vector<FileJob> jobs_for(std::span<const std::string> paths, const ReadOptions& options, int threads) {
+std::vector<ReadJob> jobs_for(std::span<const std::string> paths, const ReadOptions& options, int threads) {
   check_options(options);
   const int share = std::max(1, threads / static_cast<int>(std::min<std::size_t>(paths.size(), INT_MAX)));
-  std::vector<FileJob> jobs;
+  std::vector<ReadJob> jobs;
   for (const std::string& path : paths) {
     jobs.push_back({path == "-" ? "standard input" : path, path, options, share, [](double) {}});
-    if (paths.size() > 1) jobs.back().lacked_columns = LackedColumns::kNull;
+    jobs.back().crs_library = &gdal_crs_library();
+    if (paths.size() > 1) jobs.back().lacked_columns.fill(LackedColumns::kNull);
   }
   return jobs;
 }
@@ -225,35 +116,46 @@ std::vector<Layer> read_inputs(std::span<const Input> inputs, const ReadContext&
   run_tasks(files.size(), threads, [&](std::size_t index) {
     InputFile& file = files[index];
     if (index < outlined) file.job = outline->jobs[index];
-    file.piece = index < outlined ? outline->pieces[index] : read_file(file.job);
+    file.raw = index < outlined ? outline->raws[index] : read_file(file.job);
   });
-  for (std::size_t input = 0; input < inputs.size(); ++input)
-    filter_alike(equal_span(files, input, &InputFile::input), threads);
-  check_named(files);
-  for (const InputFile& file : files) check_attributes(file.job, file.piece);
-
-  Crs datum = settle_crs(inputs, files);
-  datum.radius_m = context.radius_m.value_or(datum.radius_m);
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    for (const Clause clause : kClauses)
+      filter_alike(equal_span(files, input, &InputFile::input), clause, threads);
+  }
+  const Crs datum = settle_inputs(files, context.radius_m, outlined);
   run_tasks(files.size(), threads,
-            [&](std::size_t index) { place_on_datum(files[index].job, datum, files[index].piece); });
+            [&](std::size_t index) { place_on_datum(files[index].job, datum, files[index].raw); });
   for (std::size_t index = 0; index < outlined; ++index) {
     outline->jobs[index] = files[index].job;
-    outline->pieces[index] = files[index].piece;
+    outline->raws[index] = files[index].raw;
     outline->datum = datum;
   }
 
   std::vector<Layer> layers;
   for (std::size_t input = 0; input < inputs.size(); ++input) {
-    std::vector<Piece> pieces;
+    std::vector<RawLayer> raws;
     for (InputFile& file : files) {
-      if (file.input == input) pieces.push_back(std::move(file.piece));
+      if (file.input == input) raws.push_back(std::move(file.raw));
     }
-    const std::string name = is_list[input] ? inputs[input].name : pieces[0].layer.name;
-    layers.push_back(assemble_layer({name, name, inputs[input].options, threads, [](double) {}},
-                                    std::move(pieces), datum));
+    const std::string name = is_list[input] ? inputs[input].name : raws[0].layer.name;
+    layers.push_back(
+        assemble_layer({name, name, inputs[input].options, threads, [](double) {}}, std::move(raws), datum));
     layers.back().from_file_list = is_list[input];
   }
-  check_gap_options(inputs, layers, outline != nullptr);
+  std::vector<ReadOptions> options;
+  std::vector<const Layer*> searched;
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    if (inputs[input].options.is_only_drawn) layers[input].notices.clear();
+    if (inputs[input].options.is_only_drawn) continue;
+    options.push_back(inputs[input].options);
+    searched.push_back(&layers[input]);
+  }
+  check_gap_options(options, searched, outline != nullptr);
+  for (Layer& layer : std::span(layers).first(searched.size())) {
+    for (const Layer* other : searched) {
+      if (other != &layer) add_to_parallels(vertices_near_parallels(layer, *other, threads), layer);
+    }
+  }
   progress.finish();
   return layers;
 }

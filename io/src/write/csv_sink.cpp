@@ -1,15 +1,17 @@
 #include <algorithm>
+#include <filesystem>
 #include <optional>
 #include <vector>
 
 #include "geoarc/engine.h"
-#include "write/csv_text.h"
-#include "write/in_order.h"
-#include "write/packing.h"
-#include "write/sink.h"
-#include "write/staging.h"
-#include "write/stream.h"
-#include "write/target.h"
+#include "io/src/write/csv_text.h"
+#include "io/src/write/in_order.h"
+#include "io/src/write/output_crs.h"
+#include "io/src/write/packing.h"
+#include "io/src/write/sink.h"
+#include "io/src/write/staging.h"
+#include "io/src/write/stream.h"
+#include "io/src/write/target.h"
 
 namespace geoarc::io {
 namespace {
@@ -20,19 +22,36 @@ CsvStyle style_for(const Output& output, const Table& schema) {
   return style;
 }
 
+// The CRS goes into NAME.csv.prj, since NAME.prj may be a shapefile's. WGS 84 needs none, unless a reader
+// would otherwise take NAME.prj for this table's.
+void write_crs(const Output& output, const std::string& crs_wkt, const std::filesystem::path& staged) {
+  const auto has_sibling = [&](const char* extension) {
+    std::error_code error;
+    return std::filesystem::exists(resolve_target(output).replace_extension(extension), error);
+  };
+  if (is_plainly_wgs84(crs_wkt) && (!has_sibling("prj") || has_sibling("shp"))) return;
+  const GdalSession session;
+  const CrsOwner crs = parse_crs(crs_wkt);  // It may be a code.
+  if (!crs) fail_to_write(output, "its CRS is unreadable");
+  Stream prj(output, staged.string() + ".prj");
+  prj.write(to_wkt(crs.get()));
+  prj.close();
+}
+
 class CsvSink final : public Sink {
  public:
   CsvSink(const Output& output, const Table& schema) : output_(output) {
     const CsvStyle style = style_for(output, schema);
-    if (is_stream(output)) {
+    if (writes_to_stream(output)) {
       stream_.emplace(output);
     } else {
       stream_.emplace(output, staging_.emplace(output).file());
+      if (schema.shape_type() != ShapeType::kNone) write_crs(output, schema.crs_wkt, staging_->file());
     }
     std::vector<Heading> headings = schema.headings();
     // First, so that it keeps the name by which readers know it.
     if (style.wkt) headings.insert(headings.begin(), {.name = "WKT", .type = FieldType::kText});
-    std::vector<std::string> names = distinct_names(output, headings);
+    std::vector<std::string> names = distinct_names(output, table_format(output), headings);
     if (style.wkt) std::rotate(names.begin(), names.begin() + 1, names.end());
     stream_->write(CsvText(style).header(names));
   }
@@ -63,7 +82,8 @@ class CsvSink final : public Sink {
 
 }  // namespace
 
-void format_csv_rows(const Output& output, const Table& batch, const TakeRows& take) {
+void format_csv_rows(const Output& output, const Table& batch,
+                     const std::function<void(std::string_view, std::size_t)>& take) {
   const CsvStyle style = style_for(output, batch);
   const std::size_t block_rows = rows_per_block(batch, style.wkt);
   const std::size_t blocks = (batch.rows() + block_rows - 1) / block_rows;

@@ -1,12 +1,12 @@
-#include "write/csv_text.h"
+#include "io/src/write/csv_text.h"
 
 #include <algorithm>
 #include <charconv>
 #include <map>
 
-#include "write/cell_text.h"
-#include "write/target.h"
-#include "write/well_known.h"
+#include "engine/src/table/columns/cell_text.h"
+#include "engine/src/table/columns/well_known.h"
+#include "io/src/write/target.h"
 
 namespace geoarc::io {
 namespace {

@@ -1,4 +1,4 @@
-#include "write/format.h"
+#include "io/src/write/format.h"
 
 #include <cpl_string.h>
 #include <fmt/core.h>
@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <map>
 
-#include "gdal_session.h"
-#include "write/target.h"
+#include "io/src/gdal_session.h"
+#include "io/src/write/target.h"
 
 namespace geoarc::io {
 namespace {
@@ -15,24 +15,50 @@ namespace {
 // GDAL drops up to three digits from a number with a run of 0s or 9s, and 17 must remain.
 constexpr const char* kJsonDigits = "SIGNIFICANT_FIGURES=20";
 
+constexpr std::size_t kDbfNameBytes = 10;
+
 Format format_for(const std::string& driver) {
+  constexpr CrsRecord kAnyCrs = CrsRecord::kAny;
   const Format exact[] = {
-      {.driver = "CSV"},
-      {.driver = "ESRI Shapefile", .layer_options = {"ENCODING=UTF-8"}},
-      {.driver = "GPKG", .is_database = true},
-      {.driver = "SQLite", .layer_options = {"LAUNDER=NO"}, .is_database = true},
+      {"CSV", kAnyCrs, Syntax::kBinary},
+      {"ESRI Shapefile", kAnyCrs, Syntax::kBinary, {"ENCODING=UTF-8"}},
+      {"GPKG", kAnyCrs, Syntax::kBinary},
+      {"SQLite", kAnyCrs, Syntax::kBinary, {"LAUNDER=NO"}},
       // Its index would reorder the rows, and drop those without geometry.
-      {.driver = "FlatGeobuf", .layer_options = {"SPATIAL_INDEX=NO"}},
-      {.driver = "GeoJSON", .layer_options = {kJsonDigits, "WRITE_NON_FINITE_VALUES=YES"}},
-      {.driver = "GeoJSONSeq", .layer_options = {kJsonDigits, "COORDINATE_PRECISION=-1"}},
-      {.driver = "Parquet"},
-      {.driver = "Arrow"},
+      {"FlatGeobuf", kAnyCrs, Syntax::kBinary, {"SPATIAL_INDEX=NO"}},
+      {"GeoJSON", CrsRecord::kByCode, Syntax::kJson, {kJsonDigits, "WRITE_NON_FINITE_VALUES=YES"}},
+      {"GeoJSONSeq", CrsRecord::kNone, Syntax::kJson, {kJsonDigits, "COORDINATE_PRECISION=-1"}},
+      {"Parquet", kAnyCrs, Syntax::kBinary},
+      {"Arrow", kAnyCrs, Syntax::kBinary},
   };
-  const auto* found = std::ranges::find(exact, driver, &Format::driver);
-  if (found == std::end(exact)) return {.driver = driver};
-  Format format = *found;
-  format.keeps_all_digits = true;
-  return format;
+  const Format rounding[] = {
+      {"KML", CrsRecord::kNone, Syntax::kKml},
+      {"LIBKML", CrsRecord::kNone, Syntax::kKml},
+      {"GPX", CrsRecord::kNone, Syntax::kGpx},
+      {"GML", CrsRecord::kByEpsgCode, Syntax::kOther},  // With another code, its axes read back swapped.
+      {"OGR_GMT", kAnyCrs, Syntax::kGmt},
+      {"OpenFileGDB", kAnyCrs, Syntax::kBinary},
+      // These have no geometry, so there is nothing to move.
+      {"XLSX", kAnyCrs, Syntax::kSheet},
+      {"ODS", kAnyCrs, Syntax::kSheet},
+  };
+  if (const auto* found = std::ranges::find(exact, driver, &Format::driver); found != std::end(exact)) {
+    Format format = *found;
+    format.keeps_all_digits = true;
+    return format;
+  }
+  const auto* found = std::ranges::find(rounding, driver, &Format::driver);
+  return found == std::end(rounding) ? Format{driver} : *found;
+}
+
+// With an underscore for each character that the format cannot hold.
+std::string legal_name(const Format& format, std::string name) {
+  for (char& c : name) {
+    const bool is_plain = is_letter(c) || is_digit(c) || (c & 0x80) != 0;
+    const bool is_control = static_cast<unsigned char>(c) < ' ' && format.syntax != Syntax::kBinary;
+    if (is_control || (format.needs_plain_names() && !is_plain)) c = '_';
+  }
+  return format.needs_plain_names() && (name.empty() || is_digit(name[0])) ? "_" + name : name;
 }
 
 // Drivers that connect to a server or keep their rows in memory have no extension.
@@ -45,9 +71,14 @@ bool writes_vector_files(GDALDriverH driver) {
       });
 }
 
+void refuse_parquet(const std::string& name) {
+  if (lower_case(name) == "parquet") throw UsageError(kNoParquet + std::string(" Or write a .fgb or .gpkg"));
+}
+
 std::string driver_named(const std::string& name) {
   GDALDriverH driver = GDALGetDriverByName(name.c_str());
   if (driver == nullptr || !writes_vector_files(driver)) {
+    refuse_parquet(name);
     throw UsageError(fmt::format(
         "this GDAL writes no vector file format called '{}'. Try CSV, GPKG, FlatGeobuf, GeoJSON or "
         "'ESRI Shapefile'; `ogrinfo --formats` lists the rest",
@@ -68,6 +99,7 @@ std::string driver_for_extension(const Output& output) {
     const CPLStringList claimed(CSLTokenizeString(GDALGetMetadataItem(driver, GDAL_DMD_EXTENSIONS, nullptr)));
     if (claimed.FindString(extension.c_str()) >= 0) return GDALGetDriverShortName(driver);
   }
+  refuse_parquet(extension);
   throw UsageError(fmt::format(
       "{}: this GDAL writes no vector format with that extension. Use .csv, .gpkg, .fgb, .geojson or .shp, "
       "or name a format with -f",
@@ -78,17 +110,31 @@ bool is_csv(const Output& output) {
   if (!output.format.empty()) return lower_case(output.format) == "csv";
   const std::string extension = extension_of(output.path);
   return extension == "csv" || extension == "tsv" || extension == "txt" ||
-         (extension.empty() && is_stream(output));
+         (extension.empty() && writes_to_stream(output));
 }
 
 }  // namespace
+
+bool Format::holds_text(std::string_view text) const {
+  const auto has_any = [&](std::string_view barred) {
+    return text.find_first_of(barred) != std::string_view::npos;
+  };
+  if (syntax == Syntax::kBinary || syntax == Syntax::kJson) return text.find('\0') == std::string_view::npos;
+  if (syntax == Syntax::kGmt && has_any("\"\\\r")) return false;
+  if (syntax == Syntax::kGpx && (text.starts_with('<') || text.starts_with("&lt;") || has_any("\n")))
+    return false;
+  if (driver == "LIBKML" && text.find("]]>") != std::string_view::npos)
+    return false;  // It ends a CDATA section.
+  return std::ranges::none_of(text,
+                              [](unsigned char c) { return c < ' ' && c != '\t' && c != '\n' && c != '\r'; });
+}
 
 Format table_format(const Output& output) {
   if (is_csv(output)) return format_for("CSV");
   const GdalSession session;
   Format format =
       format_for(output.format.empty() ? driver_for_extension(output) : driver_named(output.format));
-  if (format.is_shapefile() && (is_stream(output) || !output.path.ends_with(".shp"))) {
+  if (format.is_shapefile() && (writes_to_stream(output) || !output.path.ends_with(".shp"))) {
     throw UsageError(
         fmt::format("{}: a shapefile needs a name that ends in .shp, in lower case", target_name(output)));
   }
@@ -104,32 +150,19 @@ std::vector<std::string> with_defaults(std::vector<std::string> options,
   return options;
 }
 
-std::string unused_name(const std::string& name, const std::vector<std::string>& taken,
-                        std::size_t max_bytes) {
-  for (int number = 1;; ++number) {
-    const std::string suffix = number == 1 ? "" : fmt::format("_{}", number);
-    std::string candidate = cut_at_character(name, max_bytes - suffix.size()) + suffix;
-    const auto clashes = [&](const std::string& other) { return EQUAL(other.c_str(), candidate.c_str()); };
-    if (std::ranges::none_of(taken, clashes)) return candidate;
-  }
-}
-
-std::vector<std::string> distinct_names(const Output& output, const std::vector<Heading>& headings,
-                                        std::size_t max_bytes) {
-  // A name that fits is kept, even if a longer one before it would be cut to the same.
-  std::vector<std::string> names(headings.size());
-  for (std::size_t i = 0; i < headings.size(); ++i) {
-    if (unused_name(headings[i].name, names, max_bytes) == headings[i].name) names[i] = headings[i].name;
-  }
+std::vector<std::string> distinct_names(const Output& output, const Format& format,
+                                        const std::vector<Heading>& headings) {
+  const std::size_t max_bytes = format.is_shapefile() ? kDbfNameBytes : std::string::npos;
+  std::vector<std::string> names = distinct_names(headings, std::bind_front(legal_name, format), max_bytes);
   std::string changes;
   for (std::size_t i = 0; i < headings.size(); ++i) {
-    if (!names[i].empty()) continue;
-    names[i] = unused_name(headings[i].name, names, max_bytes);
-    changes += fmt::format("{}{} is {}", changes.empty() ? "" : ", ", headings[i].name, names[i]);
+    if (names[i] != headings[i].name)
+      changes += fmt::format("{}{} is {}", changes.empty() ? "" : ", ", headings[i].name, names[i]);
   }
   if (!changes.empty()) {
-    const std::string limit =
-        max_bytes == std::string::npos ? "" : fmt::format(" and have at most {} bytes", max_bytes);
+    const std::string limit = format.is_shapefile() ? fmt::format(" and have at most {} bytes", max_bytes)
+                              : format.needs_plain_names() ? " and be single words"
+                                                           : "";
     output.notify(fmt::format("{}: column names must differ{}, so {}.", target_name(output), limit, changes));
   }
   return names;

@@ -1,30 +1,32 @@
-#include "write/gdal_fields.h"
+#include "io/src/write/gdal_fields.h"
+
+#include <cpl_string.h>
 
 #include <array>
 #include <cerrno>
 #include <fstream>
 #include <utility>
 
-#include "write/cell_text.h"
-#include "write/target.h"
+#include "engine/src/table/columns/cell_text.h"
+#include "io/src/write/json_text.h"
+#include "io/src/write/target.h"
 
 namespace geoarc::io {
 namespace {
 
-constexpr std::size_t kDbfNameBytes = 10;
 constexpr std::size_t kDbfTextBytes = 254;
 constexpr std::size_t kDbfMaxFields = 255;
 constexpr int kDbfRealWidth = 24;
 constexpr char kDbfRealDecimals = 15;
 
-OGRFieldType gdal_type(FieldType type, bool is_shapefile) {
+OGRFieldType gdal_type(FieldType type, const Format& format) {
   switch (type) {
     case FieldType::kBoolean:
     case FieldType::kInteger: return OFTInteger;
     case FieldType::kInteger64: return OFTInteger64;
-    case FieldType::kReal: return is_shapefile ? OFTString : OFTReal;
+    case FieldType::kReal: return format.is_shapefile() ? OFTString : OFTReal;
     case FieldType::kDate: return OFTDate;
-    case FieldType::kDateTime: return is_shapefile ? OFTString : OFTDateTime;
+    case FieldType::kDateTime: return format.takes_times_as_text() ? OFTString : OFTDateTime;
     default: return OFTString;  // Few formats have a time of day.
   }
 }
@@ -45,9 +47,10 @@ bool driver_has_type(GDALDriverH driver, OGRFieldType type) {
 
 GdalFields::GdalFields(const Output& output, const Format& format, std::vector<Heading> headings)
     : output_(output),
+      format_(format),
       is_shapefile_(format.is_shapefile()),
       headings_(std::move(headings)),
-      names_(distinct_names(output, headings_, is_shapefile_ ? kDbfNameBytes : std::string::npos)) {
+      names_(distinct_names(output, format, headings_)) {
   if (is_shapefile_ && headings_.size() > kDbfMaxFields) {
     fail_to_write(output, "a shapefile has at most 255 columns. Copy fewer fields, or write a .gpkg");
   }
@@ -63,8 +66,10 @@ void GdalFields::create(OGRLayerH layer) {
   first_field_ = OGR_FD_GetFieldCount(definition);
   for (std::size_t column = 0; column < headings_.size(); ++column) {
     const Heading& heading = headings_[column];
+    const TextOwner escaped(CPLEscapeString(names_[column].c_str(), -1, CPLES_XML));
     const FieldDefinitionOwner field(
-        OGR_Fld_Create(names_[column].c_str(), gdal_type(heading.type, is_shapefile_)));
+        OGR_Fld_Create(format_.syntax == Syntax::kKml ? escaped.get() : names_[column].c_str(),
+                       gdal_type(heading.type, format_)));
     if (heading.type == FieldType::kBoolean) OGR_Fld_SetSubType(field.get(), OFSTBoolean);
     if (is_shapefile_ && dbf_width(heading) > 0) OGR_Fld_SetWidth(field.get(), dbf_width(heading));
     if (OGR_L_CreateField(layer, field.get(), TRUE) != OGRERR_NONE ||
@@ -100,7 +105,7 @@ void GdalFields::set_real(OGRFeatureH feature, std::size_t column, double value)
   std::array<char, kDbfRealWidth + kMaxValueText> text;
   if (is_time) {
     // GDAL keeps milliseconds, and would round 59.9996 s up to a 60th second.
-    const double seconds = is_shapefile_ ? value : std::round(value * 1000) / 1000;
+    const double seconds = format_.takes_times_as_text() ? value : std::round(value * 1000) / 1000;
     set_text(feature, column, {text.data(), put_time(text.data(), seconds)});
   } else {
     text.fill(' ');
@@ -115,7 +120,14 @@ void GdalFields::set_text(OGRFeatureH feature, std::size_t column, std::string_v
                                        ".gpkg, or leave the column out",
                                        headings_[column].name, text.size(), kDbfTextBytes));
   }
+  if (!format_.holds_text(text)) {
+    fail_to_write(
+        output_,
+        fmt::format("{} would change the text {} in column {}. Write a .csv, or leave the column out",
+                    format_.driver, in_quotes(text), headings_[column].name));
+  }
   text_ = text;
+  if (format_.syntax == Syntax::kJson) has_json_marks_ |= mark_json_text(text_);
   const int field = first_field_ + static_cast<int>(column);
   // GDAL ignores a date that it cannot parse, which would leave the last row's in place.
   const bool is_date =
@@ -128,6 +140,7 @@ void GdalFields::set_text(OGRFeatureH feature, std::size_t column, std::string_v
 }
 
 void GdalFields::finish(const std::filesystem::path& file) const {
+  if (has_json_marks_) remove_json_marks(output_, file);
   if (!is_shapefile_) return;
   constexpr std::streamoff kRecordBytes = 32;  // The header, then one such record for each field.
   constexpr std::streamoff kTypeAt = 11;

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "gdal_session.h"
-#include "write/format.h"
+#include "io/src/gdal_session.h"
+#include "io/src/write/format.h"
 
 namespace geoarc::io {
 
@@ -30,11 +30,13 @@ class GdalFields {
   void set_text(OGRFeatureH feature, std::size_t column, std::string_view text);
 
   const Output& output_;
+  Format format_;
   bool is_shapefile_;
   std::vector<Heading> headings_;
   std::vector<std::string> names_;
   int first_field_ = 0;  // Some formats bring fields of their own.
   std::string text_;
+  bool has_json_marks_ = false;
 };
 
 }  // namespace geoarc::io

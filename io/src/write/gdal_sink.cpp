@@ -6,16 +6,16 @@
 #include <tuple>
 #include <utility>
 
-#include "gdal_session.h"
-#include "geoarc/io/angles.h"
-#include "geoarc/io/no_geometry.h"
-#include "write/gdal_fields.h"
-#include "write/packing.h"
-#include "write/sink.h"
-#include "write/staging.h"
-#include "write/target.h"
-#include "write/watched_files.h"
-#include "write/well_known.h"
+#include "engine/src/table/angles.h"
+#include "engine/src/table/columns/well_known.h"
+#include "io/src/gdal_session.h"
+#include "io/src/write/gdal_fields.h"
+#include "io/src/write/output_crs.h"
+#include "io/src/write/packing.h"
+#include "io/src/write/sink.h"
+#include "io/src/write/staging.h"
+#include "io/src/write/target.h"
+#include "io/src/write/watched_files.h"
 
 namespace geoarc::io {
 namespace {
@@ -28,6 +28,23 @@ OGRwkbGeometryType gdal_type(ShapeType type) {
     case ShapeType::kLine: return wkbMultiLineString;
     case ShapeType::kPolygon: return wkbMultiPolygon;
     default: return wkbUnknown;
+  }
+}
+
+// A shapefile holds one type of geometry, so among lines a point becomes a line without length.
+void turn_points_into_lines(Shape& shape) {
+  for (auto part = shape.parts.begin(); part != shape.parts.end(); ++part) {
+    if (part->role != PartRole::kPoint) continue;
+    const auto repeat = [&](auto& values) {
+      if (!values.empty())
+        values.insert(values.begin() + static_cast<std::ptrdiff_t>(part->end), values[part->begin]);
+    };
+    repeat(shape.vertices);
+    repeat(shape.z);
+    repeat(shape.m);
+    *part = {PartRole::kLine, part->begin, part->end + 1};
+    for (auto later = part + 1; later != shape.parts.end(); ++later)
+      *later = {later->role, later->begin + 1, later->end + 1};
   }
 }
 
@@ -111,7 +128,7 @@ class GdalSink final : public Sink {
 
   void commit() override {
     GdalSession session;
-    if (format_.is_database) check(session, GDALDatasetCommitTransaction(dataset_.get()) == OGRERR_NONE);
+    if (format_.is_database()) check(session, GDALDatasetCommitTransaction(dataset_.get()) == OGRERR_NONE);
     close();
     check(session, true);
     fields_->finish(staging_.file());
@@ -130,8 +147,8 @@ class GdalSink final : public Sink {
 
   void open(GdalSession& session) {
     const std::string path =
-        format_.is_database ? staging_.file().string() : WatchedFiles::gdal_path(staging_.file());
-    if (format_.is_database && output_.overwrite && staging_.copy_database()) {
+        format_.is_database() ? staging_.file().string() : WatchedFiles::gdal_path(staging_.file());
+    if (format_.is_database() && output_.overwrite && staging_.copy_database()) {
       dataset_ = open_staged(GDAL_OF_UPDATE);
       if (!dataset_) {
         fail_to_write(output_, fmt::format("it is no {} file that a layer can be added to. Remove it first",
@@ -148,7 +165,7 @@ class GdalSink final : public Sink {
 
   std::vector<std::string> layer_options() const {
     std::vector<std::string> defaults = format_.layer_options;
-    if (format_.is_database) {
+    if (format_.is_database()) {
       // A column called fid would be taken for the key, which must be unique.
       defaults.insert(defaults.end(), {"OVERWRITE=YES", "FID=" + unused_name("fid", fields_->names()),
                                        "GEOMETRY_NAME=" + unused_name("geom", fields_->names())});
@@ -160,29 +177,39 @@ class GdalSink final : public Sink {
 
   std::string layer_name() const {
     if (!output_.layer.empty()) return output_.layer;
-    return is_stream(output_) ? "geoarc" : std::filesystem::path(output_.path).stem().string();
+    return writes_to_stream(output_) ? "geoarc" : std::filesystem::path(output_.path).stem().string();
   }
 
   void create_layer(GdalSession& session, const Table& schema) {
     const bool has_shapes = schema.shape_type() != ShapeType::kNone;
-    const CrsOwner crs = has_shapes ? parse_crs(schema.crs_wkt) : nullptr;
-    check(session, !has_shapes || crs != nullptr);
-    // GDAL writes a shapefile without geometry as a .dbf alone.
-    const auto flat = !has_shapes && format_.is_shapefile() ? wkbPoint : gdal_type(schema.shape_type());
+    if (has_shapes) crs_.emplace(output_, format_, schema.crs_wkt);
+    OGRwkbGeometryType flat = gdal_type(schema.shape_type());
+    if (format_.is_shapefile()) {
+      if (schema.shape_type() == ShapeType::kMixed)
+        fail_to_write(output_,
+                      "the rows have polygons among other geometry, but a shapefile holds one type. Write a "
+                      ".gpkg instead");
+      if (schema.shape_type() == ShapeType::kLineOrPoint) flat = wkbMultiLineString;
+      if (!has_shapes) flat = wkbPoint;  // GDAL would write a .dbf alone.
+    }
     const bool keeps_m =
         GDALDatasetTestCapability(dataset_.get(), ODsCMeasuredGeometries) != 0 || format_.is_shapefile();
     if (schema.has_m && !keeps_m) notify("this format has no M values, so they are left out");
     const auto type = OGR_GT_SetModifier(flat, schema.has_z ? 1 : 0, schema.has_m && keeps_m ? 1 : 0);
-    layer_ = GDALDatasetCreateLayer(dataset_.get(), layer_name().c_str(), crs.get(), type,
-                                    const_cast<char**>(c_strings(layer_options()).data()));
+    layer_ = GDALDatasetCreateLayer(dataset_.get(), layer_name().c_str(), crs_ ? crs_->handle() : nullptr,
+                                    type, const_cast<char**>(c_strings(layer_options()).data()));
     check(session, layer_ != nullptr);
     fields_->create(layer_);
     feature_.reset(OGR_F_Create(OGR_L_GetLayerDefn(layer_)));
-    check(session, !format_.is_database || GDALDatasetStartTransaction(dataset_.get(), FALSE) == OGRERR_NONE);
+    check(session,
+          !format_.is_database() || GDALDatasetStartTransaction(dataset_.get(), FALSE) == OGRERR_NONE);
   }
 
   void set_geometry(const Table& batch, Shape& shape) {
     for (LonLat& vertex : shape.vertices) vertex = in_unit(vertex, batch.unit, AngleUnit::kDegrees);
+    crs_->move(shape.vertices);
+    if (batch.shape_type() == ShapeType::kLineOrPoint && format_.is_shapefile())
+      turn_points_into_lines(shape);
     OGRGeometryH geometry = OGR_F_GetGeometryRef(feature_.get());
     if (shape.parts.empty()) {
       OGR_F_SetGeometryDirectly(feature_.get(), nullptr);
@@ -214,6 +241,7 @@ class GdalSink final : public Sink {
   void close() {
     feature_.reset();
     dataset_.reset();
+    crs_.reset();
   }
 
   const Output& output_;
@@ -221,6 +249,7 @@ class GdalSink final : public Sink {
   Staging staging_;
   WatchedFiles watch_;
   std::optional<GdalFields> fields_;
+  std::optional<OutputCrs> crs_;
   DatasetOwner dataset_;
   OGRLayerH layer_ = nullptr;
   FeatureOwner feature_;

@@ -1,4 +1,4 @@
-#include "write/in_order.h"
+#include "io/src/write/in_order.h"
 
 #include <condition_variable>
 #include <mutex>
@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "read/tasks.h"
+#include "engine/src/table/tasks.h"
 
 namespace geoarc::io {
 namespace {

@@ -5,25 +5,21 @@
 #include <functional>
 #include <string_view>
 
-#include "geoarc/io/bytes.h"
-#include "geoarc/io/output.h"
-#include "geoarc/io/table.h"
+#include "engine/src/table/bytes.h"
+#include "geoarc/io/write.h"
 
 namespace geoarc::io {
 
-// A pack starts with its number of rows. One without any holds the schema.
+// Does what it can of writing a batch to this output. Each pack starts with its number of rows. The first has
+// none, and holds the schema.
+void pack_table(const Table& batch, const Output& output, const std::function<void(std::string_view)>& take);
 
-// Gets the text of consecutive rows, and how many they are.
-using TakeRows = std::function<void(std::string_view, std::size_t)>;
+// Takes those packs in order, and returns how many rows this one held.
+std::size_t write_pack(TableWriter& writer, std::string_view pack);
 
-// Makes the text on the output's threads, and hands it over in order.
-void format_csv_rows(const Output& output, const Table& batch, const TakeRows& take);
-
-// Requires whole rows of a pack, and at least one.
-std::size_t first_row_bytes(std::string_view rows, bool is_csv);
-
-// A table without rows.
-Table unpack_schema(ByteReader& pack);
+// Makes the text on the output's threads, and hands it over in order, with the number of rows in each piece.
+void format_csv_rows(const Output& output, const Table& batch,
+                     const std::function<void(std::string_view, std::size_t)>& take);
 
 // Its text refers to the pack.
 Table unpack_cells(const Table& schema, std::size_t rows, ByteReader& pack);

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <memory>
 
-#include "geoarc/io/bytes.h"
+#include "engine/src/table/bytes.h"
 #include "geoarc/io/write.h"
-#include "write/format.h"
+#include "io/src/write/format.h"
 
 namespace geoarc::io {
 

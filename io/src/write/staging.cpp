@@ -1,4 +1,4 @@
-#include "write/staging.h"
+#include "io/src/write/staging.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -15,8 +15,8 @@
 #include <system_error>
 #include <vector>
 
-#include "write/stream.h"
-#include "write/target.h"
+#include "io/src/write/stream.h"
+#include "io/src/write/target.h"
 
 namespace geoarc::io {
 namespace {
@@ -77,6 +77,33 @@ void flush_to_disk(const Output& output, const fs::path& file) {
   if (error != 0 && error != EINVAL) fail_to_write(output, error);
 }
 
+// Lets one process at a time check a target and replace it. The lock is on a file of its own, since users
+// lock the target or its folder themselves, as with flock(1).
+class TargetLock {
+ public:
+  TargetLock(const Output& output, const fs::path& target)
+      : path_(target.parent_path() / (folder_prefix(target) + "lock")) {
+    for (;; close(descriptor_)) {
+      descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+      if (descriptor_ < 0) fail_to_write(output, errno);
+      // The last holder removes the file, and a lock on a removed file keeps nobody out.
+      struct stat status {};
+      const bool is_locked = flock(descriptor_, LOCK_EX) == 0;
+      if (is_locked ? fstat(descriptor_, &status) == 0 && status.st_nlink > 0 : errno != EINTR) return;
+    }
+  }
+  TargetLock(const TargetLock&) = delete;
+  TargetLock& operator=(const TargetLock&) = delete;
+  ~TargetLock() {
+    unlink(path_.c_str());
+    close(descriptor_);
+  }
+
+ private:
+  fs::path path_;
+  int descriptor_ = -1;
+};
+
 std::vector<fs::path> files_in(const fs::path& folder) {
   return {fs::directory_iterator(folder), fs::directory_iterator()};
 }
@@ -85,7 +112,9 @@ std::vector<fs::path> files_in(const fs::path& folder) {
 
 Staging::Staging(const Output& output) : output_(output) {
   std::error_code error;
-  target_ = is_stream(output) ? fs::temp_directory_path(error) / "geoarc" : resolve_target(output);
+  // Without its extension, GDAL would make a folder of FlatGeobufs.
+  const char* stream_name = lower_case(output.format) == "flatgeobuf" ? "geoarc.fgb" : "geoarc";
+  target_ = writes_to_stream(output) ? fs::temp_directory_path(error) / stream_name : resolve_target(output);
   const fs::path parent = target_.parent_path();
   if (!fs::is_directory(parent, error)) fail_to_write(output, "there is no folder " + parent.string());
   const std::string prefix = folder_prefix(target_);
@@ -110,21 +139,23 @@ Staging::~Staging() {
 
 Staging::Version Staging::target_version() const {
   struct stat status {};
-  if (stat(target_.c_str(), &status) != 0) fail_to_write(output_, errno);
+  if (stat(target_.c_str(), &status) != 0) return {};
   return {status.st_ino, fs::last_write_time(target_)};
 }
 
 bool Staging::copy_database() try {
-  if (is_stream(output_) || !fs::exists(target_) || fs::is_empty(target_)) return false;
-  refuse_existing(output_);
+  if (writes_to_stream(output_)) return false;
+  // Also if there is no file: one that appears meanwhile has layers that must not be lost.
   copied_version_ = target_version();
+  if (!fs::exists(target_) || fs::is_empty(target_)) return false;
+  refuse_existing(output_);
   return fs::copy_file(target_, file_);
 } catch (const fs::filesystem_error& error) {
   fail_to_write(output_, error.code().value());
 }
 
 void Staging::commit() try {
-  if (is_stream(output_)) {
+  if (writes_to_stream(output_)) {
     send_to_stream();
   } else {
     move_into_place();
@@ -146,6 +177,7 @@ void Staging::move_into_place() {
   }
 
   const std::scoped_lock lock(unfinished().mutex);
+  const TargetLock target_lock(output_, target_);
   refuse_existing(output_);
   if (copied_version_ && target_version() != *copied_version_) {
     fail_to_write(output_, "another program changed it meanwhile, and that change is kept. Run again");

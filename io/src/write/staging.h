@@ -27,7 +27,8 @@ class Staging {
   void commit();
 
  private:
-  // Times tick too slowly to tell every change, but a file that replaces another has a new inode.
+  // Times tick too slowly to tell every change, but a file that replaces another has a new inode. A
+  // missing file has zeros.
   using Version = std::pair<std::uintmax_t, std::filesystem::file_time_type>;
   Version target_version() const;
 

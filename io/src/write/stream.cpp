@@ -1,4 +1,4 @@
-#include "write/stream.h"
+#include "io/src/write/stream.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <utility>
 
-#include "write/target.h"
+#include "io/src/write/target.h"
 
 namespace geoarc::io {
 

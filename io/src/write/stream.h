@@ -10,7 +10,7 @@ namespace geoarc::io {
 
 class Stream {
  public:
-  // Opens the output itself, for which is_stream() holds.
+  // Opens the output itself, for which writes_to_stream() holds.
   explicit Stream(const Output& output);
   // Creates a staged file. Errors name the output.
   Stream(const Output& output, const std::filesystem::path& file);

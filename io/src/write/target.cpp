@@ -1,4 +1,4 @@
-#include "write/target.h"
+#include "io/src/write/target.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "write/staging.h"
+#include "io/src/write/staging.h"
 
 namespace geoarc::io {
 namespace {
@@ -31,6 +31,7 @@ std::vector<std::string> sidecar_extensions(const std::string& extension) {
   if (extension == "tab") return {"dat", "map", "id", "ind"};
   if (extension == "mif") return {"mid"};
   if (extension == "gml") return {"xsd", "gfs"};
+  if (is_one_of(extension, {"csv", "tsv", "txt"})) return {extension + ".prj"};
   // Statistics and overviews of an old raster would be shown in place of the new one's.
   if (extension == "tif" || extension == "tiff") return {extension + ".aux.xml", extension + ".ovr"};
   return {};
@@ -70,7 +71,7 @@ void fail_to_write(const Output& output, int error_number) {
   fail_to_write(output, std::generic_category().message(error_number));
 }
 
-bool is_stream(const Output& output) {
+bool writes_to_stream(const Output& output) {
   std::error_code error;
   return output.is_standard_output() || output.path == "/dev/stdout" || output.path.starts_with("/dev/fd/") ||
          fs::is_other(output.path, error);
@@ -113,14 +114,8 @@ void refuse_existing(const Output& output) {
                                     has_layers ? "add or replace a layer in it" : "replace it"));
 }
 
-std::string cut_at_character(const std::string& text, std::size_t max_bytes) {
-  if (text.size() <= max_bytes) return text;
-  while (max_bytes > 0 && (static_cast<unsigned char>(text[max_bytes]) & 0xC0U) == 0x80U) --max_bytes;
-  return text.substr(0, max_bytes);
-}
-
 void check_target(const Output& output, std::span<const std::string> input_paths) {
-  if (is_stream(output)) return;
+  if (writes_to_stream(output)) return;
   refuse_input(output, input_paths);
   refuse_existing(output);
   // Renaming would get round a file's protection, which its owner meant.

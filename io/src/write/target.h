@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/src/table/text.h"
 #include "geoarc/io/output.h"
-#include "text.h"
 
 namespace geoarc::io {
 
@@ -19,7 +19,7 @@ std::string target_name(const Output& output);
 [[noreturn]] void fail_to_write(const Output& output, int error_number);
 
 // Standard output, a pipe or a device: written to as it is, and never replaced.
-bool is_stream(const Output& output);
+bool writes_to_stream(const Output& output);
 
 // The absolute path with links followed, so that replacing the file keeps a link to it.
 std::filesystem::path resolve_target(const Output& output);
@@ -29,8 +29,5 @@ std::vector<std::filesystem::path> existing_set(const std::filesystem::path& fil
 
 // Throws if something stands at the target that may not be replaced.
 void refuse_existing(const Output& output);
-
-// At most max_bytes of UTF-8 text.
-std::string cut_at_character(const std::string& text, std::size_t max_bytes);
 
 }  // namespace geoarc::io

@@ -1,4 +1,4 @@
-#include "write/watched_files.h"
+#include "io/src/write/watched_files.h"
 
 #include <cpl_vsi.h>
 
@@ -6,7 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "write/target.h"
+#include "io/src/write/target.h"
 
 namespace geoarc::io {
 namespace {

@@ -3,10 +3,10 @@
 #include <optional>
 #include <utility>
 
-#include "write/csv_text.h"
-#include "write/packing.h"
-#include "write/sink.h"
-#include "write/watched_files.h"
+#include "io/src/write/csv_text.h"
+#include "io/src/write/packing.h"
+#include "io/src/write/sink.h"
+#include "io/src/write/watched_files.h"
 
 namespace geoarc::io {
 
@@ -54,14 +54,14 @@ void TableWriter::write(const Table& batch, const WriteProgress& progress) {
   state.finished = false;
 }
 
-std::size_t TableWriter::write_pack(std::string_view pack) {
+std::size_t write_pack(TableWriter& writer, std::string_view pack) {
   ByteReader reader(pack);
-  const auto rows = reader.value<std::size_t>();
+  const auto rows = reader.next<std::size_t>();
   if (rows == 0) {
-    write(unpack_schema(reader));
+    writer.write(reader.next<Table>());
     return 0;
   }
-  State& state = *state_;
+  TableWriter::State& state = *writer.state_;
   if (std::exchange(state.finished, true) || !state.first_batch)
     throw UsageError(
         "only a writer that has taken a batch's first pack, and has not failed, takes its others");

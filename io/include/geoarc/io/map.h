@@ -17,13 +17,7 @@ namespace geoarc::io {
 struct MapInput {
   std::string label;
   Lines lines;
-};
-
-// Shapes in one colour, given as for Table::set_shapes(). Rows without a shape are passed over.
-struct MapResult {
-  std::string label;
-  std::size_t rows = 0;
-  std::function<void(std::size_t, Shape&)> fill_shape;
+  bool is_overlay = false;  // It has no say in the frame.
 };
 
 // The frame holds the results and whichever input covers the least ground.

@@ -48,6 +48,9 @@ void check_raster_target(const Output& output, std::span<const std::string> inpu
 // the same; this is for an extent that is known before the work.
 void check_raster_size(double cell_deg, const Box& extent);
 
+// The same for a raster that will hold at least these points.
+void check_raster_size(double cell_deg, const Points& points);
+
 void write_raster(const Raster& raster, const Output& output);
 
 }  // namespace geoarc::io

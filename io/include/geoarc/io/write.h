@@ -29,17 +29,13 @@ class TableWriter {
 
   // The first batch, which may be empty, fixes the columns, the type of geometry and the CRS.
   void write(const Table& batch, const WriteProgress& progress = {});
-  // Takes the packs of pack_table() in order, and returns how many rows this one held.
-  std::size_t write_pack(std::string_view pack);
   void commit();
 
  private:
+  friend std::size_t write_pack(TableWriter& writer, std::string_view pack);
   struct State;
   std::unique_ptr<State> state_;
 };
-
-// Does what it can of writing a batch to this output, for a writer in another process to finish.
-void pack_table(const Table& batch, const Output& output, const std::function<void(std::string_view)>& take);
 
 void write_table(const Table& table, const Output& output, const WriteProgress& progress = {});
 

@@ -1,0 +1,33 @@
+// Keeps GDAL and PROJ off the network.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace geoarc::io {
+
+// Whether a path is in none of GDAL's virtual file systems, or in one that is known to stay on this machine.
+// An archive counts as local: the path within its name is judged when GDAL opens that. Call it in a session.
+bool is_in_local_file_system(std::string_view path);
+
+// While it lives, GDAL can fetch no URL on this thread, and can use only local file systems. Other threads
+// are not affected. It needs install_network_gates().
+class ClosedNetwork {
+ public:
+  ClosedNetwork();
+  ClosedNetwork(const ClosedNetwork&) = delete;
+  ClosedNetwork& operator=(const ClosedNetwork&) = delete;
+  ~ClosedNetwork();
+
+  // The first address that GDAL was kept from, or "".
+  const std::string& refused_url() const { return refused_url_; }
+
+ private:
+  std::string refused_url_;
+  std::string* outer_refused_url_;
+};
+
+// Puts a gate before each of GDAL's other file systems. Call it once, while no other thread is using GDAL.
+void install_network_gates();
+
+}  // namespace geoarc::io

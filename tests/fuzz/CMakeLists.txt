@@ -1,0 +1,12 @@
+# For `./dev fuzz`. Any other build compiles them too, so that they keep up with the readers.
+foreach(parser markup shapefile table time)
+  if(GEOARC_FUZZ)
+    add_executable(${parser}_fuzzer ${parser}_fuzzer.cpp)
+    target_link_options(${parser}_fuzzer PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${parser}_fuzzer OBJECT ${parser}_fuzzer.cpp)
+  endif()
+  geoarc_compile_options(${parser}_fuzzer)
+  target_include_directories(${parser}_fuzzer PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${parser}_fuzzer PRIVATE geoarc::io geoarc_test_folder)
+endforeach()
