@@ -88,6 +88,19 @@ TEST_F(BinVerb, WritesRastersAndLayers) {
       "lon,lat,count,sum,mean,min,max\n-90,0,1,1,1,1,1\n90,0,2,5,2.5,1,4\n");
 }
 
+TEST_F(BinVerb, DoesNotCountPointsWhenDurationsMayBeMeant) {
+  folder.write("fixes.csv",
+               "ship,when,lon,lat\n7,2024-01-01T00:00:00Z,0.5,0.5\n7,2024-01-01T00:01:00Z,0.501,0.5\n");
+  const std::string bin = "geoarc bin fixes.csv --cell 1";
+  const Outcome refused = run(bin + " --time when");
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_EQ(refused.out, "");
+  EXPECT_THAT(refused.err, HasSubstr("--track-id or --single-track, or leave out --time"));
+  EXPECT_THAT(table(bin + " --time when --track-id ship").numbers("duration"), ElementsAre(60));
+  EXPECT_THAT(table(bin + " --time when --single-track").numbers("duration"), ElementsAre(60));
+  EXPECT_THAT(table(bin).numbers("count"), ElementsAre(2));
+}
+
 TEST_F(BinVerb, ExplainsWhatItRefuses) {
   const struct {
     const char* arguments;

@@ -25,6 +25,7 @@ class Bin final : public VerbWithTotals<Bin> {
       reading.values = {value_};
       reading.values_option = "--value";
     }
+    is_time_named_ = !reading.tracks.time.empty();
     ResultForm form = grid_.prepare(geometry_);
     form.grid_holds_input = value_.empty();
     return form;
@@ -36,6 +37,11 @@ class Bin final : public VerbWithTotals<Bin> {
       const Column<double> values = layer.values.empty() ? Column<double>() : layer.values.front().values;
       grid_.bins(inputs, Binned::kValues).add(layer.points(), values, inputs.point_shares());
     } else if (layer.kind == io::GeometryKind::kPoints) {
+      if (is_time_named_ && !layer.vertices.empty()) {
+        throw UsageError(
+            "only tracks spend time in a cell. Make them with --track-id or --single-track, or leave out "
+            "--time to count the points.");
+      }
       grid_.bins(inputs, Binned::kCounts).add(layer.points(), inputs.point_shares());
     } else if (has_durations(layer)) {
       missing_times_.look_in(layer);
@@ -56,6 +62,7 @@ class Bin final : public VerbWithTotals<Bin> {
   GridResult grid_;
   std::string value_;
   CellGeometry geometry_ = CellGeometry::kCentre;
+  bool is_time_named_ = false;
   MissingTimes missing_times_;
 };
 
