@@ -11,7 +11,8 @@ constexpr std::size_t kMaxWarnings = 5;
 
 }  // namespace
 
-GdalSession::GdalSession(bool allow_network) {
+GdalSession::GdalSession(bool allow_network)
+    : proj_network_(allow_network ? ProjNetwork::kAllowed : ProjNetwork::kOffByDefault) {
   CPLPushErrorHandlerEx(record, this);
 
   static std::once_flag registered;

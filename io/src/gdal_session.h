@@ -77,6 +77,7 @@ class GdalSession {
  private:
   static void CPL_STDCALL record(CPLErr level, CPLErrorNum number, const char* message);
 
+  ProjNetwork proj_network_;
   std::optional<ClosedNetwork> closed_network_;
   std::function<bool(std::string_view)> filter_;
   std::optional<std::string> failure_;

@@ -3,10 +3,13 @@
 #include <cpl_http.h>
 #include <cpl_string.h>
 #include <cpl_vsi_virtual.h>
+#include <ogr_srs_api.h>
 
+#include <array>
 #include <cerrno>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <utility>
 
 #include "engine/src/table/text.h"
@@ -90,6 +93,21 @@ void install(const std::string& prefix, std::unique_ptr<Handler> handler) {
   }
 }
 
+void count_request(ProjNetwork::Request request, int change) {
+  static std::mutex mutex;
+  static std::array<int, 3> counts{};
+  static bool has_turned_off = false;
+  const std::scoped_lock lock(mutex);
+  counts[request] += change;
+  const bool is_closed = counts[ProjNetwork::kForbidden] > 0 ||
+                         (counts[ProjNetwork::kOffByDefault] > 0 && counts[ProjNetwork::kAllowed] == 0);
+  if (is_closed && OSRGetPROJEnableNetwork() != 0) {
+    OSRSetPROJEnableNetwork(FALSE);
+    has_turned_off = true;
+  }
+  if (!is_closed && std::exchange(has_turned_off, false)) OSRSetPROJEnableNetwork(TRUE);
+}
+
 }  // namespace
 
 // GDAL gives a path to the first file system, in the order of their prefixes, whose prefix it starts with.
@@ -116,5 +134,9 @@ ClosedNetwork::~ClosedNetwork() {
   CPLHTTPPopFetchCallback();
   current_refused_url = outer_refused_url_;
 }
+
+ProjNetwork::ProjNetwork(Request request) : request_(request) { count_request(request_, 1); }
+
+ProjNetwork::~ProjNetwork() { count_request(request_, -1); }
 
 }  // namespace geoarc::io

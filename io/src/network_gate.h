@@ -1,6 +1,7 @@
 // Keeps GDAL and PROJ off the network.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -25,6 +26,26 @@ class ClosedNetwork {
  private:
   std::string refused_url_;
   std::string* outer_refused_url_;
+};
+
+// Says, while it lives, whether PROJ may fetch datum grids, which it also does for GDAL's drivers. PROJ's
+// setting is for the whole process, so each request outranks those listed before it. It is never turned on
+// unless the user had it on.
+class ProjNetwork {
+ public:
+  enum Request : std::uint8_t {
+    kOffByDefault,  // It yields, or writing on one thread would change what another thread's points become.
+    kAllowed,
+    kForbidden,
+  };
+
+  explicit ProjNetwork(Request request);
+  ProjNetwork(const ProjNetwork&) = delete;
+  ProjNetwork& operator=(const ProjNetwork&) = delete;
+  ~ProjNetwork();
+
+ private:
+  Request request_;
 };
 
 // Puts a gate before each of GDAL's other file systems. Call it once, while no other thread is using GDAL.

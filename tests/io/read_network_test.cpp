@@ -10,6 +10,7 @@
 #include <map>
 #include <thread>
 
+#include "geoarc/io/write.h"
 #include "io/src/gdal_session.h"
 #include "read_support.h"
 
@@ -218,6 +219,53 @@ TEST(ReadNetwork, TheOptionOpensIt) {
   const std::string path = folder.write("crs.geojson", linked_crs(server.url("crs")));
   EXPECT_EQ(io::read_layer(path, {.allow_network = true}).radius_m, 1737400);
   EXPECT_GT(server.connections(), 0);
+}
+
+// PROJ's network is on, as conda-forge has it. The server is its proxy, so no request goes further.
+class ProjGrids : public testing::Test {
+ protected:
+  ProjGrids() {
+    for (const auto& [name, value] : variables_) setenv(name, value.c_str(), 1);
+    OSRSetPROJEnableNetwork(TRUE);
+  }
+  ~ProjGrids() override {
+    OSRSetPROJEnableNetwork(was_on_);
+    for (const auto& [name, value] : variables_) unsetenv(name);
+  }
+
+  const Server server_{""};
+  const Folder folder_;
+  const int was_on_ = OSRGetPROJEnableNetwork();
+  const std::vector<std::pair<const char*, std::string>> variables_ = {
+      {"https_proxy", server_.url("")}, {"PROJ_USER_WRITABLE_DIRECTORY", folder_.path("proj")}};
+};
+
+TEST_F(ProjGrids, NoFormatFetchesThem) {
+  const LonLat place{-1.5, 52.5};
+  io::Table table(1);
+  table.set_points({&place.lon, 1}, {&place.lat, 1});
+  table.wkt_in_csv = true;
+  table.crs_wkt = "EPSG:4277";
+  const io::Input wgs84{folder_.write("wgs84.geojson", geojson({kPoint})), {.wanted = io::Wanted::kPoints}};
+  for (const std::string format : {"csv", "gpkg", "shp", "fgb", "geojson", "geojsonl", "sqlite", "kml", "kmz",
+                                   "gml", "gpx", "gmt", "gdb"}) {
+    const std::string path = folder_.path("out." + format);
+    io::write_table(table, {.path = path});
+    io::read_layers(std::vector{wgs84, {path, {.wanted = io::Wanted::kPoints}}});
+    EXPECT_EQ(server_.connections(), 0) << format;
+  }
+  EXPECT_TRUE(OSRGetPROJEnableNetwork());
+}
+
+TEST_F(ProjGrids, TheOptionFetchesThemEvenWhileASessionIsClosed) {
+  const io::GdalSession closed;
+  const std::string path = folder_.write("a.csv", "lon,lat\n-1.5,52.5\n");
+  const io::ReadOptions wgs84{.wanted = io::Wanted::kPoints, .crs = "EPSG:4326", .allow_network = true};
+  io::ReadOptions gridded = wgs84;
+  gridded.crs = "+proj=longlat +ellps=airy +nadgrids=@not_on_this_machine.tif";
+  io::read_layers(std::vector<io::Input>{{path, wgs84}, {path, gridded}});
+  EXPECT_GT(server_.connections(), 0);
+  EXPECT_FALSE(OSRGetPROJEnableNetwork());
 }
 
 }  // namespace

@@ -168,8 +168,10 @@ void add_matrix(NetcdfWriter& file, Layout layout, const Weights& weights) {
     while (std::cmp_less_equal(weights.row_starts[target], i)) ++target;
     return target;
   });
-  file.add(is_esmf ? "S" : "remap_matrix", is_esmf ? std::vector{links} : std::vector{links, {"num_wgts", 1}},
-           "", [&](std::size_t i, std::size_t) { return weights.values[i]; });
+  std::vector dimensions{links};
+  if (!is_esmf) dimensions.push_back({"num_wgts", 1});
+  file.add(is_esmf ? "S" : "remap_matrix", dimensions, "",
+           [&](std::size_t i, std::size_t) { return weights.values[i]; });
 }
 
 const char* grid_type(const Mesh& mesh) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <mutex>
 
 #include "engine/src/table/text.h"
 
@@ -43,28 +42,6 @@ bool needs_registered_crs(OGRSpatialReferenceH source) {
          OSRGetAuthorityCode(source, nullptr) == nullptr;
 }
 
-// Keeps PROJ, whose setting is for the whole process, from fetching grids while it lives.
-class ProjOffline {
- public:
-  ProjOffline() {
-    const std::scoped_lock lock(mutex);
-    if (count++ > 0) return;
-    was_online = OSRGetPROJEnableNetwork() != 0;
-    if (was_online) OSRSetPROJEnableNetwork(FALSE);
-  }
-  ProjOffline(const ProjOffline&) = delete;
-  ProjOffline& operator=(const ProjOffline&) = delete;
-  ~ProjOffline() {
-    const std::scoped_lock lock(mutex);
-    if (--count == 0 && was_online) OSRSetPROJEnableNetwork(TRUE);
-  }
-
- private:
-  static inline std::mutex mutex;
-  static inline int count = 0;
-  static inline bool was_online = false;
-};
-
 void apply(OGRCoordinateTransformationH transform, std::span<LonLat> points) {
   constexpr std::size_t kBatch = 256;
   std::array<double, kBatch> x;
@@ -101,7 +78,8 @@ class GdalCrsLibrary final : public CrsLibrary {
 
   Transform transform(const Request& request) const override {
     const GdalSession session(request.allows_network);  // That there is none is no error.
-    const auto offline = request.allows_network ? nullptr : std::make_shared<ProjOffline>();
+    const auto network = std::make_shared<ProjNetwork>(request.allows_network ? ProjNetwork::kAllowed
+                                                                              : ProjNetwork::kForbidden);
     const CrsOwner from = parse_crs(request.source.wkt);
     const CrsOwner to = parse_crs(request.target_wkt);
     if (!from || !to) return {};
@@ -113,7 +91,7 @@ class GdalCrsLibrary final : public CrsLibrary {
     TransformOwner made(OCTNewCoordinateTransformationEx(from.get(), to.get(), options.get()));
     if (made && request.is_inverse) made.reset(OCTGetInverse(made.get()));
     if (!made) return {};
-    return [kept = std::make_shared<TransformOwner>(std::move(made)), offline](std::span<LonLat> points) {
+    return [kept = std::make_shared<TransformOwner>(std::move(made)), network](std::span<LonLat> points) {
       const CPLErrorHandlerPusher quiet(CPLQuietErrorHandler);
       apply(kept->get(), points);
     };
