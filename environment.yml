@@ -28,10 +28,13 @@ dependencies:
   - nanobind
   - nco
   - netcdf4
+  - polars
+  - pyarrow
   - pyogrio
   - pyproj
   - pytest
   - python
+  - python-duckdb
   - scikit-build-core
   - scipy
   - xarray

@@ -85,7 +85,7 @@ def test_shapely_arrays_give_columns_with_geometry():
 
 def test_zones_from_shapely_and_from_offsets():
     zones = series(f"MULTIPOLYGON ({HOLED[8:]}, ((7 -1, 9 -1, 9 1, 7 1, 7 -1)))", "POLYGON EMPTY")
-    _, coordinates, offsets = shapely.to_ragged_array(zones[:1])
+    _, coordinates, offsets = shapely.to_ragged_array([zones[0]])
     for form in (zones, geoarc.Polygons(coordinates, *offsets)):
         visits = geoarc.clip(series(EQUATOR), form)
         assert visits.geometry.bounds[["minx", "maxx"]].to_numpy().tolist() == [[0, 2], [4, 9]]

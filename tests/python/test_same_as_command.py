@@ -198,7 +198,7 @@ def assert_same(folder, verb, inputs, options, prepare=lambda frame: frame):
     if "WKT" in want:
         shapes = shapely.from_wkt(want.WKT.where(want.WKT != "", None).to_numpy())
         assert list(shapely.get_num_geometries(got.geometry)) == list(shapely.get_num_geometries(shapes))
-        assert list(shapely.to_wkb(shapely.get_parts(got.geometry))) == list(
+        assert list(shapely.to_wkb(shapely.get_parts(list(got.geometry)))) == list(
             shapely.to_wkb(shapely.get_parts(shapes))
         )
 
