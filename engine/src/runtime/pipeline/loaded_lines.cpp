@@ -1,5 +1,6 @@
 #include "engine/src/runtime/pipeline/loaded_lines.h"
 
+#include "engine/src/runtime/pipeline/running_lengths.h"
 #include "engine/src/runtime/slice.h"
 #include "geoarc/check.h"
 #include "geoarc/error.h"
@@ -19,6 +20,12 @@ Buffer<const std::int64_t> part_offsets_of(Executor& exec, const Lines& lines) {
       16 * Executor::kGrain);
   return {buffer.block(), buffer.size(), buffer.memory()};
 }
+
+struct ArcDegrees {
+  GEOARC_INLINE Dd<Lanes> operator()(const Position<Lanes>& start, const Position<Lanes>& end) const {
+    return degrees_between(start, end);
+  }
+};
 
 }  // namespace
 
@@ -71,37 +78,7 @@ void LoadedLines::refuse(Executor& exec, VertexIndex vertex) const {
 }
 
 Buffer<FixedAngle> lengths_before(Executor& exec, const LinesView& lines) {
-  const std::size_t count = lines.vertex_count;
-  const auto buffer = exec.allocate<FixedAngle>(count + 1);
-  FixedAngle* const lengths = buffer.data();
-  exec.for_each(
-      lane_groups(count),
-      GEOARC_LAMBDA(std::size_t group_index) {
-        const LaneGroup group(group_index, count);
-        const auto start = [&](int i) { return lines.vertices + group.item(i); };
-        const auto end = [&](int i) { return lines.vertices + min(group.item(i) + 1, count - 1); };
-        const Dd<Lanes> degrees = degrees_between(gather_positions<Lanes>(start, lines.unit),
-                                                  gather_positions<Lanes>(end, lines.unit));
-        for (int i = 0; i < group.count; ++i) lengths[group.item(i)] = to_fixed(lane(degrees, i));
-      },
-      kHeavyGrain);
-  add_up_arcs(exec, lines, buffer);
-  return buffer;
-}
-
-// The step from one part to the next is no arc.
-void add_up_arcs(Executor& exec, const LinesView& lines, const Buffer<FixedAngle>& steps) {
-  const std::size_t count = lines.vertex_count;
-  FixedAngle* const lengths = steps.data();
-  exec.for_each(
-      std::size_t{lines.part_count} + 1, GEOARC_LAMBDA(std::size_t part) {
-        if (part == lines.part_count) {
-          lengths[count] = 0;
-        } else if (lines.part_offsets[part + 1] > lines.part_offsets[part]) {
-          lengths[lines.part_offsets[part + 1] - 1] = 0;
-        }
-      });
-  exec.exclusive_scan(steps);
+  return running_lengths(exec, lines, ArcDegrees());
 }
 
 }  // namespace GEOARC_TARGET

@@ -50,8 +50,5 @@ class LoadedLines {
 // of arcs' lengths. Requires coordinates that were checked.
 Buffer<FixedAngle> lengths_before(Executor& exec, const LinesView& lines);
 
-// Its last step, from the length of the step that follows each vertex.
-void add_up_arcs(Executor& exec, const LinesView& lines, const Buffer<FixedAngle>& steps);
-
 }  // namespace GEOARC_TARGET
 }  // namespace geoarc
