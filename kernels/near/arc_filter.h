@@ -73,11 +73,12 @@ class ArcFilter {
     return meets;
   }
 
-  // For a family of nodes: at most the chord to each, or infinity for those that do not matter.
-  GEOARC_KERNEL Doubles8 bounds(const TreeView& tree, std::uint32_t family, std::uint32_t b_part) {
+  // For some nodes of a family: at most the chord to each, or infinity for those that do not matter.
+  GEOARC_KERNEL Doubles8 bounds(const TreeView& tree, std::uint32_t family, unsigned lanes,
+                                std::uint32_t b_part) {
     const Balls balls = Balls::of_nodes(tree, family);
     Doubles8 lower;
-    unsigned matters = in_range(probe_, tree, family, balls, not_empty(tree.families[family].boxes), lower);
+    unsigned matters = in_range(probe_, tree, family, balls, lanes, lower);
     if (!known_.is_whole() && matters != 0)
       extend(probe_.surely_in_range(balls, sure_reach_), matters, b_part);
     unsigned is_needless = matters & bits(lower > known_.least);

@@ -251,6 +251,14 @@ struct SearchStretches {
     }
   }
 
+  GEOARC_INLINE unsigned with_new_arcs(std::uint32_t b_family) const {
+    unsigned lanes = not_empty(b_tree.families[b_family].boxes);
+    for (int i = 0; i < 8; ++i) {
+      if ((lanes >> i & 1U) != 0 && b_nodes[8 * b_family + i].new_arcs == 0) lanes &= ~(1U << i);
+    }
+    return lanes;
+  }
+
   // For one arc, of which only some may be in range.
   GEOARC_KERNEL void search_arc(StretchTask task, Stack& stack, const NearSinks& sinks,
                                 const Sink<StretchTask>& more) const {
@@ -262,17 +270,18 @@ struct SearchStretches {
       const Pending next = stack.pop();
       task.b = next.nodes.b;
       task.known = filter.known();
-      if (b_nodes[task.b].new_arcs == 0 || (task.known.is_whole() && next.bound > on_grid(task.known.least)))
-        continue;
+      if (task.known.is_whole() && next.bound > on_grid(task.known.least)) continue;
       if (hands_on) {
         more.push(task);
       } else if (b_tree.is_run(task.b)) {
         filter.visit(RoughRun(view.b, view.b_times, b_tree.runs[task.b]), b_nodes[task.b].new_arcs, true);
       } else {
         const std::uint32_t family = b_tree.children(task.b);
-        stack.push(convert<float>(filter.bounds(b_tree, family, b_part) * kGridPerRadius), [&](int i) {
-          return NodePair{task.a, 8 * family + i};
-        });
+        stack.push(
+            convert<float>(filter.bounds(b_tree, family, with_new_arcs(family), b_part) * kGridPerRadius),
+            [&](int i) {
+              return NodePair{task.a, 8 * family + i};
+            });
       }
     }
     filter.finish(b_part);
