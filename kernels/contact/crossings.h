@@ -32,6 +32,8 @@ struct TabulateArcs {
 };
 
 struct FindCrossings {
+  static constexpr int kMostRegisters = 128;
+
   LayerPair layers;
   const Arc<double>*a_table, *b_table;  // Null where arcs are computed as needed, to the same bits.
   const ArcPair* pairs;

@@ -118,6 +118,8 @@ GEOARC_INLINE unsigned never_retraced(const RoughArc& arc, const RoughArc& next,
 }
 
 struct FilterRuns {
+  static constexpr int kMostRegisters = 128;
+
   LayerPair layers;
   const Run *a_runs, *b_runs;
   const NodePair* pairs;

@@ -82,7 +82,8 @@ class CpuExecutor {
     std::copy_n(from, count, to);
   }
 
-  // Calls f(i) for each i below count, in any order.
+  // Calls f(i) for each i below count, in any order. Here and in emit(), an F::kMostRegisters limits each GPU
+  // thread, so that more run at once. That slows some kernels, so set it only by measurement.
   template <class F>
   void for_each(std::size_t count, const F& f, std::size_t grain = kGrain) const {
     for_ranges(count, grain, [&](std::size_t begin, std::size_t end, int) {

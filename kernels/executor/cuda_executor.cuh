@@ -20,8 +20,14 @@ constexpr std::size_t most_items(std::size_t grain) {
   return std::size_t{1} << (grain == CudaExecutor::kGrain ? 25 : (grain > 1 ? 22 : 19));
 }
 
+// How many blocks must fit a multiprocessor's 65,536 registers at once. 0 leaves that to the compiler.
+template <class F>
+inline constexpr int kLeastBlocks = 0;
+template <class F>
+requires(F::kMostRegisters > 0) inline constexpr int kLeastBlocks<F> = 65536 / (kThreads * F::kMostRegisters);
+
 template <class F, class... Arguments>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, kLeastBlocks<F>)
     each(std::size_t begin, std::size_t end, const __grid_constant__ F f, Arguments... arguments) {
   const std::size_t i = begin + std::size_t{blockIdx.x} * kThreads + threadIdx.x;
   if (i < end) f(i, arguments...);
@@ -81,6 +87,30 @@ struct ConsumeInOrder {
   Consume consume;
 
   __device__ void operator()(std::size_t rank) const { consume(rank, items[order[rank]]); }
+};
+
+// A radix pass takes 15 microseconds however few the items are. Up to this many, merging is quicker.
+inline constexpr std::size_t kMostToMerge = std::size_t{1} << 18;
+
+template <class T, class KeyOf>
+struct NumberKeys {
+  Pieces<T> items;
+  KeyOf key_of;
+  NumberedKey* keys;
+
+  __device__ void operator()(std::size_t i) const {
+    const SortKey key = key_of(items[i]);
+    keys[i] = {key.major, key.minor, i};
+  }
+};
+
+template <class T, class Consume>
+struct ConsumeByKeys {
+  Pieces<T> items;
+  const NumberedKey* keys;
+  Consume consume;
+
+  __device__ void operator()(std::size_t rank) const { consume(rank, items[keys[rank].number]); }
 };
 
 // Items whose major keys tie with no more others than this are ranked by counting.
@@ -180,8 +210,8 @@ void CudaExecutor::emit_in_turn(std::size_t count, const F& f, std::index_sequen
   }
 }
 
-// Only keys and 32-bit positions move. Minor keys seldom matter, so they get passes of their own only if
-// major keys tie at length.
+// Only keys and positions move. Minor keys seldom matter, so the radix sort gives them passes of their own
+// only if major keys tie at length.
 template <class T, class KeyOf, class Consume>
 void CudaExecutor::sort(std::span<const Buffer<T>> pieces, const KeyOf& key_of, KeyBits key_bits,
                         const Consume& consume) const {
@@ -195,6 +225,13 @@ void CudaExecutor::sort(std::span<const Buffer<T>> pieces, const KeyOf& key_of, 
   if (count > UINT32_MAX) throw GpuFull("the GPU sorts at most 2^32 rows at once. Run this job on the CPU.");
   const auto uploaded = pieces.size() > 1 ? input<std::uint64_t>(table) : Buffer<const std::uint64_t>();
   const launches::Pieces<T> items{uploaded.data(), pieces.size(), pieces[0].data()};
+  // The limit of a batch lets small tests reach the radix sort.
+  if (count <= std::min(launches::kMostToMerge, batch_size())) {
+    const Buffer<NumberedKey> keys = allocate<NumberedKey>(count);
+    for_each(count, launches::NumberKeys<T, KeyOf>{items, key_of, keys.data()});
+    gpu_->merge_sort(keys.data(), count);
+    return for_each(count, launches::ConsumeByKeys<T, Consume>{items, keys.data(), consume});
+  }
   const Buffer<std::uint64_t> key_storage = allocate<std::uint64_t>(2 * count);
   const Buffer<std::uint32_t> order_storage = allocate<std::uint32_t>(2 * count);
   std::uint64_t* keys[2] = {key_storage.data(), key_storage.data() + count};

@@ -28,6 +28,11 @@ class BorrowedContext {
   bool is_borrowed_;
 };
 
+// An item's sort key, and its place among the unsorted items.
+struct NumberedKey {
+  std::uint64_t major, minor, number;
+};
+
 // All work goes to one stream, so a block may return to its pool while kernels that use it are queued.
 class Gpu {
  public:
@@ -89,6 +94,7 @@ class Gpu {
   // CUB's, compiled once. The sort is stable, and leaves its result in keys[0] and values[0], which it may
   // exchange with the spare arrays keys[1] and values[1].
   void radix_sort(std::uint64_t* (&keys)[2], std::uint32_t* (&values)[2], std::size_t count, int bits) const;
+  void merge_sort(NumberedKey* keys, std::size_t count) const;
   void exclusive_scan(std::uint64_t* values, std::size_t count) const;
   void exclusive_scan(__uint128_t* values, std::size_t count) const;
 

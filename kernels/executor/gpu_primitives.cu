@@ -1,4 +1,5 @@
 // CUB's device-wide algorithms. They are slow to compile, so pipelines share these few instances.
+#include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 
@@ -13,6 +14,12 @@ void scan_in_place(const Gpu& gpu, T* values, std::size_t count) {
     return cub::DeviceScan::ExclusiveSum(scratch, bytes, values, count, gpu.stream());
   });
 }
+
+struct KeyIsLess {
+  __device__ bool operator()(const NumberedKey& a, const NumberedKey& b) const {
+    return a.major != b.major ? a.major < b.major : a.minor < b.minor;
+  }
+};
 
 __global__ void add_amount(std::int64_t* numbers, std::size_t count, std::int64_t amount) {
   for (std::size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x)
@@ -46,6 +53,13 @@ void Gpu::radix_sort(std::uint64_t* (&keys)[2], std::uint32_t* (&values)[2], std
   });
   if (key_arrays.selector != 0) std::swap(keys[0], keys[1]);
   if (value_arrays.selector != 0) std::swap(values[0], values[1]);
+}
+
+void Gpu::merge_sort(NumberedKey* keys, std::size_t count) const {
+  with_scratch(device_pool(), "sorting", [&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceMergeSort::StableSortKeys(scratch, bytes, keys, static_cast<std::uint32_t>(count),
+                                                KeyIsLess(), stream_);
+  });
 }
 
 void Gpu::exclusive_scan(std::uint64_t* values, std::size_t count) const {

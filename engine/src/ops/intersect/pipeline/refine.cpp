@@ -19,7 +19,7 @@ void Refiner::add(Executor& worker, const Run* a_runs, const Run* b_runs, const 
   const std::size_t batch_size = context_->batch_size(worker);
   for (std::size_t first = 0; first < run_pairs.size(); first += batch_size) {
     const std::size_t count = std::min(batch_size, run_pairs.size() - first);
-    arc_pairs_.make_room(worker, count + std::min<std::size_t>(4 * count, 16384));
+    arc_pairs_.make_room(worker, 2 * count + std::min<std::size_t>(3 * count, 16384));
     worker.emit(lane_groups(count),
                 FilterRuns{context_->searched_layers(), a_runs, b_runs, run_pairs.data() + first, count,
                            context_->searched_pairs()},
