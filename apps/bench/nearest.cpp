@@ -93,6 +93,8 @@ std::vector<Job> nearest_jobs() {
       {"nearest-1k-measured", "nearest-more", {"1k-globe-points", "coast"}, with_measures},
       {"nearest-1m-measured", "nearest-more", {"globe-points", "coast"}, with_measures},
       {"nearest-1m-routes", "nearest-more", {"globe-points", "routes"}, from_scratch},
+      {"nearest-1m-airport", "nearest-more", {"globe-points", "airport-10000"}, from_scratch},
+      {"nearest-1k-parallel", "nearest-more", {"1k-globe-points", "parallel"}, from_scratch},
       {"nearest-1m-harbour", "nearest-more", {"globe-points", "harbour"}, from_scratch},
       {"nearest-3-borders-of-rivers", "nearest-more", {"rivers", "borders"}, of_lines},
       {"on-arc-rivers", "nearest-more", {"rivers", "rivers"}, on_arcs},

@@ -68,24 +68,15 @@ class Probe {
   }
 
   // Raises the bounds of boxes to those of their oriented boxes.
-  GEOARC_INLINE Octet<float> tightened(const Octet<float>& bounds,
-                                       const OrientedBoxes& oriented_boxes) const {
-    if (is_far_) return bounds;
-    const Vec3<Octet<float>> away = convert<float>(in_all_lanes(grid_) - oriented_boxes.centre);
-    // A gap is positive only along an axis whose half is shorter than `away`, so that bounds all rounding.
-    const Octet<float> slack = mul_add(manhattan_norm(away), 0x1p-20F, 2.0F);
-    const auto squared_gap_along = [&](const Vec3<Octet<float>>& half) {
-      const Octet<float> square = rough_dot(half, half);
-      const Octet<float> gap =
-          max(abs(rough_dot(away, half)) - mul_add(slack, manhattan_norm(half), square), Octet<float>(0));
-      return gap * (gap / max(square, Octet<float>(0x1p-60F)));
-    };
-    const Octet<float> across =
-        max(abs(rough_dot(away, oriented_boxes.normal)) - (oriented_boxes.half_thickness + slack),
-            Octet<float>(0));
-    return max(bounds, mul_add(across, across,
-                               squared_gap_along(oriented_boxes.half_length) +
-                                   squared_gap_along(oriented_boxes.half_height)));
+  GEOARC_INLINE Octet<float> tightened(const Octet<float>& bounds, const OrientedBoxes& oriented_boxes,
+                                       bool are_runs) const {
+    if (is_far_) return max(bounds, far_bounds(oriented_boxes));
+    // The dearer bound pays only for a bundle of arcs that is far thinner than it is bowed.
+    if (!are_runs &&
+        bits(manhattan_norm(oriented_boxes.half_height) > oriented_boxes.half_thickness * 16.0F) != 0)
+      return max(bounds, raised_bounds(oriented_boxes));
+    const Vec3<Octet<float>> away = from_centres(oriented_boxes);
+    return max(bounds, squared_gaps(oriented_boxes, away, manhattan_norm(away)));
   }
 
   GEOARC_INLINE RunRanks ranks(const LinesView& lines, const Run& run) const {
@@ -102,6 +93,65 @@ class Probe {
   }
 
  private:
+  using Floats8 = Octet<float>;
+  static constexpr float kSquaredRadius = kGridPerRadius * kGridPerRadius;
+
+  GEOARC_INLINE Vec3<Floats8> in_grid_units() const {
+    return in_all_lanes(convert<float>(vector_ * double{kGridPerRadius}));
+  }
+
+  // The box of a long arc has corners far off the sphere, which seem near. But for x and p on the sphere,
+  // |x - (1 + h) p|^2 = h^2 + (1 + h) |x - p|^2, so the gap from p raised by any height h gives a bound too.
+  // That is exact for a lone arc if h puts p square over the arc's great circle.
+  GEOARC_INLINE Floats8 raised_bounds(const OrientedBoxes& oriented_boxes) const {
+    constexpr float kLeastSquaredCosine = 1.0F / 64;
+    const Vec3<Floats8> point = in_grid_units();
+    const Floats8 aside = rough_dot(point, oriented_boxes.normal);
+    const Floats8 squares = max(1.0F - aside * aside * (1 / kSquaredRadius), Floats8(kLeastSquaredCosine));
+    const Floats8 cosine = Floats8::from([&](int i) { return std::sqrt(squares[i]); });
+    const Floats8 height = 1.0F / cosine - 1.0F;
+    const Vec3<Floats8> away = from_centres(oriented_boxes);
+    // The first two terms bound the rounding of the sum, and the last the point's place on the grid.
+    const Floats8 size = manhattan_norm(away) + manhattan_norm(point) * height + 0x1p21F;
+    return (squared_gaps(oriented_boxes, away + point * height, size) * (1 - 0x1p-20F) -
+            height * height * (kSquaredRadius * (1 + 0x1p-20F))) *
+           cosine;
+  }
+
+  GEOARC_INLINE Vec3<Floats8> from_centres(const OrientedBoxes& oriented_boxes) const {
+    return convert<float>(in_all_lanes(grid_) - oriented_boxes.centre);
+  }
+
+  // From the places that are `away` from the boxes' centres. `size` is at least its Manhattan norm.
+  static GEOARC_INLINE Floats8 squared_gaps(const OrientedBoxes& oriented_boxes, const Vec3<Floats8>& away,
+                                            const Floats8& size) {
+    // A gap is positive only along an axis whose half is shorter than `away`, so that bounds all rounding.
+    const Floats8 slack = mul_add(size, 0x1p-20F, 2.0F);
+    const auto squared_gap_along = [&](const Vec3<Floats8>& half) {
+      const Floats8 square = rough_dot(half, half);
+      const Floats8 gap =
+          max(abs(rough_dot(away, half)) - mul_add(slack, manhattan_norm(half), square), Floats8(0));
+      return gap * (gap / max(square, Floats8(0x1p-60F)));
+    };
+    const Floats8 across = max(
+        abs(rough_dot(away, oriented_boxes.normal)) - (oriented_boxes.half_thickness + slack), Floats8(0));
+    return mul_add(
+        across, across,
+        squared_gap_along(oriented_boxes.half_length) + squared_gap_along(oriented_boxes.half_height));
+  }
+
+  // On the sphere, minus the squared chord from the antipode q to x is 2 (q . x - 1). The last term covers
+  // some twenty roundings, each of 2^-24 of at most the squared radius.
+  GEOARC_INLINE Floats8 far_bounds(const OrientedBoxes& oriented_boxes) const {
+    const Vec3<Floats8> antipode = in_grid_units();
+    const Floats8 reach = abs(rough_dot(antipode, oriented_boxes.half_length)) +
+                          abs(rough_dot(antipode, oriented_boxes.half_height)) +
+                          abs(rough_dot(antipode, oriented_boxes.normal)) * oriented_boxes.half_thickness;
+    return (rough_dot(antipode, convert<float>(oriented_boxes.centre)) - reach -
+            kSquaredRadius * (1 + 0x1p-19F)) *
+           2.0F;
+  }
+
   // From the squared chords to the arcs' ends.
   template <class T>
   GEOARC_INLINE RunRanks ranks(const RoughArcsOf<T>& arcs, const Vec3<T>& point, const T& to_starts,

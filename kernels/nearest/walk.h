@@ -47,7 +47,7 @@ class NearestWalk {
     const Boxes& boxes = tree_.families[family].boxes;
     Octet<float> bounds = select(boxes.low.x > boxes.high.x, Octet<float>(INFINITY), probe_.bounds(boxes));
     if (tree_.oriented_boxes != nullptr && bits(bounds <= limit_) != 0) {
-      bounds = probe_.tightened(bounds, tree_.oriented_boxes[family]);
+      bounds = probe_.tightened(bounds, tree_.oriented_boxes[family], tree_.is_run(8 * family));
     }
     const unsigned in_reach = bits(bounds <= limit_);
     if (in_reach == 0) return;

@@ -156,6 +156,32 @@ TEST_P(EveryBackEnd, ManyPointsFindTheSameAmongPiecesOfLongArcs) {
   }
 }
 
+// Their distances differ by less than the bounds' rounding. on_arc() without a limit measures them all.
+TEST_P(EveryBackEnd, NearestTellsApartLongArcsSideBySide) {
+  constexpr std::size_t kArcs = 130;
+  Random random(4);
+  Engine reference = reference_engine();
+  for (const double length_rad : {0.02, 0.3, 1.5, 3.1}) {
+    const LonLat start = random.position();
+    const LonLat end = travel(start, random.uniform(0, 7), length_rad);
+    const double width_rad = length_rad == 0.3 ? 1e-8 : 1e-5;
+    TestLayer lines;
+    while (lines.vertices.size() < 2 * kArcs)
+      lines.add_feature({beside(random, start, 1e-9, width_rad), beside(random, end, 1e-9, width_rad)});
+    TestLayer points = points_around(random, lines, 40);
+    while (points.vertices.size() < 160) points.add_feature({random.position()});
+    const Feet all = on_arc(reference, points.points(), lines.lines(), {.tolerance_m = 3e7});
+    ASSERT_EQ(all.size(), kArcs * points.vertices.size());
+    const Feet got = nearest(engine(), points.points(), Index(engine(), lines.lines()));
+    for (std::size_t point = 0; point < points.vertices.size(); ++point) {
+      const double* const least =
+          std::min_element(&all.distance_m[point * kArcs], &all.distance_m[point * kArcs] + kArcs);
+      EXPECT_EQ(got.distance_m[point], *least);
+      EXPECT_EQ(got.b_vertex[point], all.b_vertex[least - all.distance_m.data()]);
+    }
+  }
+}
+
 TEST_P(EveryBackEnd, ContactsLieOnBothTheirLines) {
   Random random(2);
   std::vector<std::pair<TestLayer, TestLayer>> pairs{grazing_arcs(random, 100)};

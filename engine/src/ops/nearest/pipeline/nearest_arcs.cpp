@@ -112,6 +112,7 @@ bool oriented_boxes_would_pay(Executor& exec, const PointSearch& query, std::siz
 // first point of each block, and a thread that takes several points passes each one's answer on to the next.
 struct MakeShortlists {
   static constexpr std::size_t kBlock = Executor::kRunOfItems > 16 ? Executor::kRunOfItems : 16;
+  static constexpr int kMostRegisters = 128;
 
   PointSearch query;
   RunArc* lists;  // NearestSearch::list_size() for each task, ended by kNoNode if there is room.
@@ -370,6 +371,10 @@ Buffer<Hit> nearest_arcs(Executor& exec, const PointsView& points, std::uint32_t
       radius_m,
       tasks.data(),
       tasks.size()};
+  // A warp waits for its longest walk. Among long arcs, most of that only rules out the rest, which near()
+  // does sooner. Among short arcs, a reach that is still too wide would hold thousands.
+  if (Executor::kDevice == Device::kGpu && !cut.tree.empty())
+    query.search.most_steps = (query.search.most_steps + 3) / 4;
   const std::size_t runs = walked.tree.run_count();
   if (!walked.tree.has_oriented_boxes() && oriented_boxes_would_pay(exec, query, runs)) {
     walked.tree.add_oriented_boxes(exec, target.layer.view());
