@@ -6,6 +6,7 @@
 #include "geoarc/arc.h"
 #include "geoarc/intersect.h"
 #include "geoarc/near.h"
+#include "kernels/math/bisect.h"
 
 namespace geoarc::mpi {
 namespace {
@@ -22,7 +23,7 @@ bool is_same_place(const Lines& lines, std::int64_t one, std::int64_t other) {
 }
 
 std::size_t part_of(const Lines& lines, std::int64_t vertex) {
-  return std::ranges::upper_bound(lines.part_offsets, vertex) - lines.part_offsets.begin() - 1;
+  return range_holding(lines.part_offsets.data(), lines.part_count(), vertex);
 }
 
 io::VertexSpan whole_part(const Lines& lines, std::int64_t vertex) {

@@ -1,7 +1,7 @@
 find_package(GDAL REQUIRED)
 geoarc_add_test(output_test
-  SOURCES draw_test.cpp write_formats_test.cpp write_round_trip_test.cpp write_safety_test.cpp
-          write_support.cpp
+  SOURCES draw_test.cpp row_locator_test.cpp write_formats_test.cpp write_round_trip_test.cpp
+          write_safety_test.cpp write_support.cpp
   LIBRARIES geoarc::io geoarc_test_folder GDAL::GDAL)
 target_include_directories(output_test PRIVATE ${PROJECT_SOURCE_DIR})
 

@@ -5,6 +5,7 @@
 
 #include "engine/src/table/angles.h"
 #include "engine/src/table/source/raw_layer.h"
+#include "engine/src/verbs/common/row_locator.h"
 #include "geoarc/densify.h"
 
 namespace geoarc::verbs {
@@ -27,8 +28,8 @@ void add_by_feature(io::Table& table, const std::string& name, FieldType type, c
 FeatureAt features_of(const io::Layer& layer, std::span<const std::int64_t> vertices) {
   if (layer.kind == io::GeometryKind::kPoints && layer.feature_offsets.empty())
     return [vertices](std::size_t row) { return vertices[row]; };
-  return [vertices, locate = Locator(layer.lines())](std::size_t row) mutable {
-    return vertices[row] < 0 ? kNone : locate(vertices[row]).feature;
+  return [vertices, locate = RowLocator(layer, vertices)](std::size_t row) mutable {
+    return vertices[row] < 0 ? kNone : locate(row).feature;
   };
 }
 
@@ -48,19 +49,20 @@ void add_place(io::Table& table, const std::string& prefix, const io::Layer& lay
   // Narrow columns make a shapefile smaller. Only a track can have ten digits of vertices: no format stores
   // so many.
   const FieldType type = layer.track_vertices < 1'000'000'000 ? FieldType::kInteger : FieldType::kInteger64;
-  table.add_group(
-      {{prefix + "fid", FieldType::kInteger64}, {prefix + "part", type}, {prefix + "arc", type}},
-      [&layer, vertices, features, locate = Locator(layer.lines())](std::size_t row, Cell* cells) mutable {
-        const std::int64_t vertex = vertices[row];
-        if (vertex < 0 && !features.empty() && features[row] != kNone) cells[0] = layer.fids[features[row]];
-        if (vertex < 0) return;
-        const Place place = locate(vertex);
-        cells[0] = layer.fids[place.feature];
-        cells[1] = layer.stored_part.empty()
-                       ? place.part
-                       : layer.stored_part[io::first_part(layer, place.feature) + place.part];
-        cells[2] = layer.stored_vertex.empty() ? place.vertex : layer.stored_vertex[vertex];
-      });
+  table.add_group({{prefix + "fid", FieldType::kInteger64}, {prefix + "part", type}, {prefix + "arc", type}},
+                  [&layer, vertices, features, locate = RowLocator(layer, vertices)](std::size_t row,
+                                                                                     Cell* cells) mutable {
+                    const std::int64_t vertex = vertices[row];
+                    if (vertex < 0 && !features.empty() && features[row] != kNone)
+                      cells[0] = layer.fids[features[row]];
+                    if (vertex < 0) return;
+                    const Place place = locate(row);
+                    cells[0] = layer.fids[place.feature];
+                    cells[1] = layer.stored_part.empty()
+                                   ? place.part
+                                   : layer.stored_part[io::first_part(layer, place.feature) + place.part];
+                    cells[2] = layer.stored_vertex.empty() ? place.vertex : layer.stored_vertex[vertex];
+                  });
 }
 
 void add_origin(io::Table& table, const std::string& prefix, const io::Layer& layer,
