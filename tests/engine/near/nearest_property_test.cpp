@@ -182,6 +182,19 @@ TEST_P(EveryBackEnd, NearestTellsApartLongArcsSideBySide) {
   }
 }
 
+TEST(Nearest, FitsOrientedBoxesForFewPointsWithLongWalks) {
+  Random random(5);
+  TestLayer lines;
+  while (lines.vertices.size() < 20'000)
+    lines.add_feature({beside(random, {-74, 40}, 1e-4, 1e-3), beside(random, {0, 51}, 1e-4, 1e-3)});
+  std::vector<LonLat> points;
+  while (points.size() < 64) points.push_back(beside(random, {-40, 45}, 1e-3, 1e-2));
+  Engine timed({.device = Device::kCpu, .timing = true});
+  EXPECT_EQ(nearest(timed, Points{points}, lines.lines()).size(), points.size());
+  EXPECT_EQ(std::ranges::count(timed.last_call().stages, std::string("fit oriented boxes"), &StageTime::name),
+            1);
+}
+
 TEST_P(EveryBackEnd, ContactsLieOnBothTheirLines) {
   Random random(2);
   std::vector<std::pair<TestLayer, TestLayer>> pairs{grazing_arcs(random, 100)};

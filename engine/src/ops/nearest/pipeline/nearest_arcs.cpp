@@ -89,21 +89,23 @@ struct PointSearch {
 // there are any.
 bool oriented_boxes_would_pay(Executor& exec, const PointSearch& query, std::size_t runs) {
   constexpr int kUsualSteps = 256;
-  constexpr int kMostSteps = 1024;
   constexpr std::size_t kStepsPerOrientedBox = 8;  // That take as long as fitting one.
-  if (query.search.has_one_point_each || query.count * kMostSteps < runs * kStepsPerOrientedBox) return false;
+  // The fewer the points, the longer their walks must be followed to show that.
+  const auto most_steps = static_cast<int>(std::max<std::size_t>(
+      std::min(4 * runs * kStepsPerOrientedBox / query.count, exec.longest_walk()), 1024));
+  if (query.search.has_one_point_each || query.count * most_steps < runs * kStepsPerOrientedBox) return false;
   const std::size_t stride = std::max<std::size_t>(query.count / 64, 16);
   const std::uint64_t excess = exec.reduce(
       query.count / stride, std::uint64_t{0}, GEOARC_LAMBDA(std::size_t sample) {
         const Probe probe = query.probe(sample * stride);
         double reach = probe.rank_of(query.reach);
         NearestWalk::Stack stack;
-        NearestWalk walk(query.search.tree, probe, reach, kMostSteps, stack);
+        NearestWalk walk(query.search.tree, probe, reach, most_steps, stack);
         for (NodeId run = 0; (run = walk.next_run([](NodeId, float) { return false; })) != kNoNode;)
           walk.narrow_to(
               reach =
                   min(reach, probe.ranks(query.search.lines, query.search.tree.runs[run]).least_at_most()));
-        return static_cast<std::uint64_t>(max(kMostSteps - kUsualSteps - walk.steps_left(), 0));
+        return static_cast<std::uint64_t>(max(most_steps - kUsualSteps - walk.steps_left(), 0));
       });
   return excess * stride > runs * kStepsPerOrientedBox;
 }
