@@ -1,5 +1,7 @@
 #include "support/back_ends.h"
 
+#include <algorithm>
+
 namespace geoarc::test {
 namespace {
 
@@ -35,6 +37,11 @@ void EveryBackEnd::SetUp() {
 }
 
 Engine reference_engine() { return Engine({.device = Device::kCpu, .threads = 1}); }
+
+bool had_stage(const Engine& engine, const char* name) {
+  const CallReport report = engine.last_call();
+  return std::ranges::find(report.stages, name, &StageTime::name) != report.stages.end();
+}
 
 void PrintTo(const BackEnd& back_end, std::ostream* stream) { *stream << back_end.name; }
 

@@ -32,4 +32,7 @@ class EveryBackEnd : public testing::TestWithParam<BackEnd> {
 // One thread at its fastest, whose bits every back end must give.
 Engine reference_engine();
 
+// In its last call. Requires an engine with `timing`.
+bool had_stage(const Engine& engine, const char* name);
+
 }  // namespace geoarc::test

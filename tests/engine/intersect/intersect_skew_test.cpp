@@ -19,11 +19,6 @@ Engine with_tiny_batches(EngineOptions options) {
   return Engine(options);
 }
 
-bool had_stage(const Engine& engine, const char* name) {
-  const CallReport report = engine.last_call();
-  return std::ranges::find(report.stages, name, &StageTime::name) != report.stages.end();
-}
-
 // The lines of `models` in a random order, `count` times in all, some backwards and some in one feature.
 TestLayer copies_of(Random& random, const TestLayer& models, int count, double joined = 0.4) {
   TestLayer layer;

@@ -106,7 +106,7 @@ TEST(NearestPolygon, SearchesForNoPointInside) {
   Engine engine({.device = Device::kCpu, .timing = true});
   const auto searches_for = [&](const char* point) {
     nearest(engine, TestLayer(point).points(), ZoneLayer("0 0, 9 0, 0 9, 0 0").polygons());
-    return std::ranges::count(engine.last_call().stages, "choose arcs", &StageTime::name) > 0;
+    return had_stage(engine, "choose arcs");
   };
   EXPECT_FALSE(searches_for("1 1"));
   EXPECT_TRUE(searches_for("9 9"));

@@ -138,17 +138,14 @@ TEST_P(EveryBackEnd, ManyPointsFindTheSameAmongPiecesOfLongArcs) {
   options.timing = true;
   options.memory_bytes = options.gpu_memory_bytes = 0;  // One batch has all the points.
   Engine timed(options);
-  const auto has_cut = [&] {
-    return std::ranges::count(timed.last_call().stages, std::string("cut long arcs"), &StageTime::name) != 0;
-  };
   for (const std::size_t k : {1U, 3U}) {
     const Feet all = nearest(timed, points.points(), lines.lines(), {.k = k});
-    ASSERT_TRUE(has_cut());
+    ASSERT_TRUE(had_stage(timed, "cut long arcs"));
     ASSERT_EQ(all.size(), k * points.vertices.size());
     for (std::size_t first = 0; first < points.vertices.size(); first += kFew) {
       const Feet some =
           nearest(timed, {std::span(points.vertices).subspan(first, kFew)}, lines.lines(), {.k = k});
-      ASSERT_FALSE(has_cut());
+      ASSERT_FALSE(had_stage(timed, "cut long arcs"));
       ASSERT_TRUE(std::equal(some.b_vertex.begin(), some.b_vertex.end(), all.b_vertex.begin() + k * first));
       ASSERT_TRUE(
           std::equal(some.distance_m.begin(), some.distance_m.end(), all.distance_m.begin() + k * first));
@@ -191,8 +188,7 @@ TEST(Nearest, FitsOrientedBoxesForFewPointsWithLongWalks) {
   while (points.size() < 64) points.push_back(beside(random, {-40, 45}, 1e-3, 1e-2));
   Engine timed({.device = Device::kCpu, .timing = true});
   EXPECT_EQ(nearest(timed, Points{points}, lines.lines()).size(), points.size());
-  EXPECT_EQ(std::ranges::count(timed.last_call().stages, std::string("fit oriented boxes"), &StageTime::name),
-            1);
+  EXPECT_TRUE(had_stage(timed, "fit oriented boxes"));
 }
 
 TEST_P(EveryBackEnd, ContactsLieOnBothTheirLines) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/simd/scalar.h"
+
 namespace geoarc::verbs {
 namespace {
 
@@ -32,8 +34,8 @@ void RowLocator::locate_from(std::size_t row) {
     find_ranges(layer_->feature_offsets, std::span(parts_).first(rows_), features_.data());
   // A rank's halo has both of these, and the row's columns need them next.
   for (std::size_t i = 0; i < rows_ && !layer_->stored_part.empty(); ++i) {
-    __builtin_prefetch(&layer_->stored_part[parts_[i]]);
-    __builtin_prefetch(layer_->stored_vertex.data() + std::max<std::int64_t>(vertices_[row + i], 0));
+    prefetch(&layer_->stored_part[parts_[i]]);
+    prefetch(layer_->stored_vertex.data() + std::max<std::int64_t>(vertices_[row + i], 0));
   }
 }
 
